@@ -1,0 +1,50 @@
+"""Read sentiment lexica, fuse them into one, and score corpora with the result."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from lexfuse.errors import LexfuseError
+
+if TYPE_CHECKING:
+    from lexfuse.api.authors import authors
+    from lexfuse.api.bench import bench
+    from lexfuse.api.convert import convert
+    from lexfuse.api.formats import formats
+    from lexfuse.api.fuse import fuse
+    from lexfuse.api.induce import induce
+    from lexfuse.api.info import info
+    from lexfuse.api.lookup import lookup
+    from lexfuse.api.score import score
+    from lexfuse.api.scorer import scorer
+    from lexfuse.api.shift import shift
+    from lexfuse.api.summarize import summarize
+    from lexfuse.api.train import train
+
+__version__ = "0.1.0"
+__all__ = [
+    "LexfuseError",
+    "authors",
+    "bench",
+    "convert",
+    "formats",
+    "fuse",
+    "induce",
+    "info",
+    "lookup",
+    "score",
+    "scorer",
+    "shift",
+    "summarize",
+    "train",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that nobody waits for torch or polars who does not need them.
+    if name in __all__:
+        return getattr(import_module(f"lexfuse.api.{name}"), name)
+    raise AttributeError(f"module 'lexfuse' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from lexfuse.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Who is writing: the author network, its embedding and the rating models."""

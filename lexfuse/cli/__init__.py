@@ -1,0 +1,81 @@
+"""The `lexfuse` command: options in, one library call, output."""
+
+import logging
+import os
+import signal
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from lexfuse import __version__
+from lexfuse.errors import LexfuseError
+from lexfuse.text.normal import printable
+
+COMMANDS = [
+    "score",
+    "lookup",
+    "summarize",
+    "shift",
+    "formats",
+    "convert",
+    "fuse",
+    "info",
+    "bench",
+    "induce",
+    "authors",
+    "train",
+]
+
+
+class Notes(logging.Handler):
+    """The library's notes, as plain lines on standard error."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        click.echo(printable(record.getMessage()), file=sys.stderr)
+
+
+class Commands(click.Group):
+    """Loads only the command that is run, and turns its failures into one line."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        return getattr(import_module(f"lexfuse.cli.{name}"), name) if name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        notes = logging.getLogger("lexfuse")
+        notes.handlers = [Notes()]
+        notes.setLevel(logging.INFO)
+        try:
+            result = super().invoke(ctx)
+            sys.stdout.flush()
+            return result
+        except BrokenPipeError:
+            # The reader has all it wants. Python's own last flush must not fail on the pipe either.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(0)
+        except LexfuseError as error:
+            raise click.ClickException(printable(str(error))) from error
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(printable(f"{place}{error.strerror or error}")) from error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="lexfuse")
+def lexfuse() -> None:
+    """Read sentiment lexica, fuse them into one, and score corpora with the result.
+
+    \b
+    Example:
+      echo '{"text": "Not bad at all :)"}' | lexfuse score -
+    """
+
+
+def main() -> None:
+    # Unwind on `kill` as on Ctrl-C, so that no draft of an output is left behind.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    lexfuse(prog_name="lexfuse")

@@ -1,0 +1,55 @@
+"""Tables and progress for people at a terminal."""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+
+from lexfuse.progress import Progress, no_progress
+from lexfuse.text.normal import printable
+
+
+def print_table(rows: Iterable[Mapping[str, object]], title: str = "", caption: str = "") -> None:
+    """Print records that share their keys. Cells appear as typed: never as markup or control codes."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    records = list(rows)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for name in records[0] if records else ():
+        numeric = any(isinstance(record[name], int | float) for record in records)
+        table.add_column(Text(printable(name)), justify="right" if numeric else "left", overflow="fold")
+    for record in records:
+        table.add_row(*(value if isinstance(value, Text) else Text(_cell(value)) for value in record.values()))
+    # Nothing is folded to fit a pipe or a file.
+    console = Console(width=None if sys.stdout.isatty() else 10_000)
+    if title:
+        console.print(Text(printable(title), style="bold"))
+    console.print(table)
+    if caption:
+        console.print(Text(printable(caption), style="dim"))
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.3f}"
+    if isinstance(value, list):
+        return " ".join(f"{item:g}" if isinstance(item, float) else _cell(item) for item in value)
+    return "" if value is None else printable(str(value))
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """Yield `show(description, done, total)`, which draws a bar only if standard error is a terminal."""
+    if not sys.stderr.isatty():
+        yield no_progress
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeElapsedColumn
+    from rich.progress import Progress as Bar
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+    with Bar(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda text, done, total: bar.update(task, description=printable(text), completed=done, total=total)

@@ -1,0 +1,1 @@
+"""Corpora in and out, a batch at a time, with every field unchanged."""

@@ -1,0 +1,1 @@
+"""The bundled lexica. NOTICE.md gives their authors and licences."""

@@ -1,0 +1,1 @@
+"""Benchmarks on labelled datasets: features, classifiers and intervals."""

@@ -1,0 +1,1 @@
+"""SentiVAE and its baselines: from a converted table to a fused one."""

@@ -1,0 +1,39 @@
+"""What a label means on each of the five scales."""
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from lexfuse.lexicon.provenance import Scale
+
+Floats = NDArray[np.float64]
+
+
+def label_matrix(labels: pa.ChunkedArray) -> Floats:
+    """One lexicon's labels, a row each. Words with fewer ratings than others are padded with NaN."""
+    lists = labels.combine_chunks()
+    lengths = np.diff(lists.offsets.to_numpy())
+    matrix = np.full((len(lists), lengths.max(initial=1)), np.nan)
+    matrix[np.arange(matrix.shape[1]) < lengths[:, None]] = lists.flatten().to_numpy()
+    return matrix
+
+
+def polarity(scale: Scale, labels: Floats) -> Floats:
+    """Each label as one number: in [-1, 1], unless the scale states no range."""
+    match scale.kind:
+        case "binary":
+            return 2 * labels[:, 0] - 1
+        case "classes":
+            return (labels[:, 2] - labels[:, 0]) / labels.sum(axis=1)
+        case "pair":
+            return labels[:, 0] - labels[:, 1]
+        case "real" | "ratings":
+            return centred(scale, np.nanmean(labels, axis=1))
+
+
+def centred(scale: Scale, values: Floats) -> Floats:
+    """Map the neutral point to 0 and the stated ends to -1 and 1."""
+    offsets = values - scale.neutral
+    if scale.low is None or scale.high is None:
+        return offsets
+    return offsets / np.where(offsets < 0, scale.neutral - scale.low or 1, scale.high - scale.neutral or 1)

@@ -1,0 +1,1 @@
+"""One reader for each syntax that lexicon files come in."""

@@ -1,0 +1,1 @@
+"""Texts to tokens, tokens to matches, matches to scores, in polars."""

@@ -1,0 +1,25 @@
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from lexfuse.cli import lexfuse
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def fixtures():
+    return Path(__file__).parent.parent / "fixtures"
+
+
+@pytest.fixture
+def run():
+    """Run the command line in this process; a traceback fails the test."""
+
+    def invoke(*arguments, stdin=None):
+        return CliRunner().invoke(lexfuse, [str(each) for each in arguments], input=stdin, catch_exceptions=False)
+
+    return invoke
