@@ -1,0 +1,163 @@
+"""Excel workbooks, and keeping text in a CSV from being run as a formula."""
+
+import io
+import math
+import re
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import IO, Any
+
+from lexfuse.errors import LexfuseError
+from lexfuse.files import StrPath
+
+XLSX_MAGIC = b"PK\x03\x04"
+XLS_MAGIC = b"\xd0\xcf\x11\xe0"
+
+MAX_UNPACKED_BYTES = 1 << 30
+# Real sheets pack about 10 to 1, and very repetitive ones 30 to 1.
+MAX_PACKING_RATIO = 100
+MAX_ROWS, MAX_COLUMNS, MAX_CELL_CHARACTERS = 1_048_576, 16_384, 32_767
+
+# Text that gets a leading apostrophe in a CSV. Apostrophes before the sign count too, so that `unguard` is exact.
+# Python, Arrow and polars all read this pattern.
+FORMULA = r"^'*[=+\-@\t\r]"
+_FORMULA = re.compile(FORMULA)
+
+# Characters that XML cannot hold are spelled `_x001B_` in a workbook, and so is an underscore that looks like one.
+_UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+_SPELLED_OUT = re.compile(r"_x(00[01][0-9A-Fa-f]|005[Ff]|FFF[EF])_")
+
+
+def guard(text: str) -> str:
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def unguard(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def sheet_rows(workbook: StrPath | bytes, origin: str) -> Iterator[tuple[Any, ...]]:
+    """The cell values of the first sheet that has any. An empty cell is None, and rows may differ in length."""
+    for _, rows in sheets(workbook, origin):
+        filled = False
+        blank_rows = 0
+        for row in rows:
+            if not filled and all(cell is None for cell in row):
+                blank_rows += 1
+                continue
+            if not filled:
+                filled = True
+                yield from [()] * blank_rows  # They keep the row numbers in messages true.
+            yield row
+        if filled:
+            return
+
+
+def sheets(workbook: StrPath | bytes, origin: str) -> Iterator[tuple[str, Iterator[tuple[Any, ...]]]]:
+    """Each visible sheet's name and rows."""
+    with io.BytesIO(workbook) if isinstance(workbook, bytes) else Path(workbook).open("rb") as file:
+        read = _xls_sheets if file.read(4) == XLS_MAGIC else _xlsx_sheets
+        file.seek(0)
+        for name, rows in _or_damaged(read(file, origin), origin):
+            yield name, _or_damaged(rows, origin)
+
+
+def _or_damaged(items: Iterator[Any], origin: str) -> Iterator[Any]:
+    try:
+        yield from items
+    except LexfuseError:
+        raise
+    except Exception as error:  # Both libraries report a damaged file with whatever they trip over.
+        raise LexfuseError(f"{origin}: is not a whole, unprotected Excel workbook; save it again as .xlsx") from error
+
+
+def check_archive(archive: zipfile.ZipFile, origin: str) -> None:
+    """zipfile unpacks no more than a member's stated size, so the stated sizes can be trusted."""
+    unpacked = sum(member.file_size for member in archive.infolist())
+    packed = sum(member.compress_size for member in archive.infolist())
+    if unpacked > min(MAX_UNPACKED_BYTES, max(MAX_PACKING_RATIO * packed, 1 << 24)):
+        raise LexfuseError(
+            f"{origin}: unpacks to {unpacked >> 20:,} MiB, over the limit of {MAX_UNPACKED_BYTES >> 20:,} MiB"
+            f" or {MAX_PACKING_RATIO} times its size; save it as CSV"
+        )
+
+
+def _xlsx_sheets(file: IO[bytes], origin: str) -> Iterator[tuple[str, Iterator[tuple[Any, ...]]]]:
+    from openpyxl import load_workbook  # It parses with defusedxml, which refuses entity expansion.
+
+    check_archive(zipfile.ZipFile(file), origin)
+    warnings.filterwarnings("ignore", module="openpyxl")  # They concern styles, which are not read.
+    for sheet in load_workbook(file, read_only=True, data_only=True).worksheets:
+        if sheet.sheet_state == "visible":
+            sheet.reset_dimensions()  # Some programs state a wrong size, which would cut rows off.
+            yield sheet.title, _xlsx_rows(sheet, origin)
+
+
+def _xlsx_rows(sheet: Any, origin: str) -> Iterator[tuple[Any, ...]]:
+    for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
+        if number > MAX_ROWS:
+            raise LexfuseError(f"{origin}: has more than Excel's {MAX_ROWS:,} rows; save it as CSV")
+        yield tuple(_unspelled(cell) if isinstance(cell, str) and "_x" in cell else cell for cell in row)
+
+
+def _unspelled(text: str) -> str:
+    return _SPELLED_OUT.sub(lambda found: chr(int(found[1], 16)), text)
+
+
+def _xls_sheets(file: IO[bytes], origin: str) -> Iterator[tuple[str, Iterator[tuple[Any, ...]]]]:
+    import xlrd
+
+    book = xlrd.open_workbook(file_contents=file.read(), logfile=io.StringIO(), ragged_rows=True)
+    readers = {
+        xlrd.XL_CELL_NUMBER: lambda value: int(value) if value.is_integer() else value,
+        xlrd.XL_CELL_DATE: lambda value: xlrd.xldate_as_datetime(value, book.datemode),
+        xlrd.XL_CELL_BOOLEAN: bool,
+        xlrd.XL_CELL_ERROR: xlrd.error_text_from_code.get,
+    }
+
+    def rows(sheet: Any) -> Iterator[tuple[Any, ...]]:
+        for number in range(sheet.nrows):
+            cells = zip(sheet.row_types(number), sheet.row_values(number), strict=True)
+            yield tuple([readers[kind](value) if kind in readers else value or None for kind, value in cells])
+
+    yield from ((sheet.name, rows(sheet)) for sheet in book.sheets() if not sheet.visibility)
+
+
+def write_sheet(
+    path: StrPath, header: Sequence[str], rows: Iterable[Sequence[Any]], origin: str = "the output"
+) -> None:
+    """Write an .xlsx in which every string is a text cell. What Excel cannot hold is refused, never cut."""
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    def cell(value: Any, number: int) -> Any:
+        if isinstance(value, int | float) and (abs(value) >= 10**15 if isinstance(value, int) else math.isinf(value)):
+            value = str(value)  # Excel keeps 15 digits, which would change a long id, and knows no infinity.
+        if not isinstance(value, str):
+            return None if value != value else value
+        spelled = _UNWRITABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", value)
+        if len(spelled) > MAX_CELL_CHARACTERS:
+            raise LexfuseError(
+                f"{origin}, row {number}: a cell is longer than Excel's {MAX_CELL_CHARACTERS:,} characters;"
+                " write CSV or Parquet"
+            )
+        text = WriteOnlyCell(sheet, spelled)
+        text.data_type = "s"
+        return text
+
+    if len(header) > MAX_COLUMNS:
+        raise LexfuseError(f"{origin}: has more than Excel's {MAX_COLUMNS:,} columns; write CSV or Parquet")
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet()
+    try:
+        for number, row in enumerate(chain([header], rows), 1):
+            if number > MAX_ROWS:
+                raise LexfuseError(f"{origin}: has more than Excel's {MAX_ROWS:,} rows; write CSV or Parquet")
+            sheet.append([cell(value, number) for value in row])
+    except BaseException:
+        sheet.close()  # Or its half-written stream complains when it is collected.
+        raise
+    book.save(path)
