@@ -1,0 +1,107 @@
+"""The one scorer: a lexicon and text rules, compiled once and applied to batches of texts."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import polars as pl
+
+from lexfuse.scoring.context import Context
+from lexfuse.scoring.terms import Terms
+from lexfuse.text import patterns
+from lexfuse.text.rules import Rules
+
+Average = Literal["tokens", "matched"]
+
+SCORES = pl.Schema(
+    {"polarity": pl.Float64, "positive": pl.Float64, "negative": pl.Float64, "tokens": pl.Int64, "matched": pl.Int64}
+)
+MATCHES = pl.List(pl.Struct({"term": pl.String, "value": pl.Float64, "negated": pl.Boolean, "intensified": pl.Boolean}))
+# The decimal places of a float32 label that mean something.
+_DIGITS = 7
+
+
+@dataclass(frozen=True)
+class Settings:
+    rules: Rules = field(default_factory=Rules)
+    average: Average = "tokens"
+    numbers: bool = False  # Let entries such as `187` and `8)` match.
+    explain: bool = False
+
+
+class Scorer:
+    """Call it on a series of texts to get a frame of scores. It can be shared by threads, and pickled."""
+
+    def __init__(self, entries: pl.DataFrame, settings: Settings, signature: str = "") -> None:
+        """`entries` has `word`, `wildcard` and `value`."""
+        self.entries, self.settings, self.signature = entries, settings, signature
+        self._context = Context(settings.rules)
+        unmatched = [patterns.NEVER_MATCHED] + ([] if settings.numbers else [patterns.NUMBER_OR_BRACKET])
+        usable = entries.with_row_index("entry").remove(pl.col("word").str.contains("|".join(unmatched)))
+        self._terms = Terms(
+            usable.select("entry", "word", "wildcard"), self._context.words["word"], settings.rules.negators
+        )
+        # Values are summed as whole numbers of a small unit, so that no order of addition can change a result.
+        largest = entries.select(pl.col("value").abs().max()).item() or 1.0
+        self._units = 10.0 ** (_DIGITS - math.ceil(math.log10(largest)))
+        self._values = (entries["value"].cast(pl.Float64) * self._units).round()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The compiled tables hold hashes, which another polars release computes differently.
+        return Scorer, (self.entries, self.settings, self.signature)
+
+    @property
+    def schema(self) -> pl.Schema:
+        return pl.Schema({**SCORES, "matches": MATCHES}) if self.settings.explain else SCORES
+
+    def match(self, texts: pl.Series) -> tuple[pl.DataFrame, pl.Series]:
+        """Every match (`row`, `entry`, `factor`, `negated`, `intensified`), and each text's count of tokens."""
+        tokens = self._terms.tokenise(texts)
+        matches = self._context.weigh(tokens, self._terms.find(tokens))
+        counts = _row_bounds(tokens.row.filter(tokens.column("counted")), len(texts)).diff(null_behavior="drop")
+        return matches, counts
+
+    def __call__(self, texts: pl.Series) -> pl.DataFrame:
+        texts = texts.cast(pl.String)
+        matches, tokens = self.match(texts)
+        values = (self._values.gather(matches["entry"]) * matches["factor"]).round().cast(pl.Int64)
+        bounds = _row_bounds(matches["row"], len(texts))
+        totals = pl.DataFrame(
+            {
+                "positive": _row_sums(values.clip(lower_bound=0), bounds),
+                "negative": _row_sums((-values).clip(lower_bound=0), bounds),
+                "tokens": tokens,
+                "matched": bounds.diff(null_behavior="drop"),
+                "written": texts.str.contains(r"\S"),
+            }
+        )
+        divisor = pl.when("written").then(pl.col(self.settings.average).clip(lower_bound=1) * self._units)
+        scores = totals.select(
+            polarity=(pl.col("positive") - pl.col("negative")) / divisor,
+            positive=pl.col("positive") / divisor,
+            negative=pl.col("negative") / divisor,
+            tokens="tokens",
+            matched="matched",
+        )
+        return scores.with_columns(self._explanations(matches, values, len(texts))) if self.settings.explain else scores
+
+    def _explanations(self, matches: pl.DataFrame, values: pl.Series, rows: int) -> pl.Series:
+        match = pl.struct(
+            self.entries["word"].gather(matches["entry"]).alias("term"),
+            (values / self._units).round_sig_figs(12).alias("value"),
+            "negated",
+            "intensified",
+        )
+        listed = matches.select("row", matches=match).group_by("row").agg("matches")
+        every_row = pl.select(row=pl.int_range(rows, dtype=pl.UInt32))
+        return every_row.join(listed, "row", "left", maintain_order="left")["matches"].fill_null([])
+
+
+def _row_bounds(row: pl.Series, rows: int) -> pl.Series:
+    """Where each row begins in a sorted column of row numbers, and where the last one ends."""
+    return row.search_sorted(pl.int_range(rows + 1, dtype=pl.UInt32, eager=True), side="left").cast(pl.Int64)
+
+
+def _row_sums(values: pl.Series, bounds: pl.Series) -> pl.Series:
+    running = pl.Series([0], dtype=pl.Int64).append(values.cum_sum())
+    return running.gather(bounds).diff(null_behavior="drop")
