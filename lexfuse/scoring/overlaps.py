@@ -8,7 +8,7 @@ _START, _STOP = pl.col("start"), pl.col("stop")
 def longest_first(spans: pl.DataFrame) -> pl.DataFrame:
     """Spans that do not overlap, in order."""
     spans = spans.sort("start")
-    contested = ((_START < _STOP.cum_max().shift()) | (_START.shift(-1) < _STOP)).fill_null(False)
+    contested = ((_STOP.cum_max().shift() > _START) | (_START.shift(-1) < _STOP)).fill_null(False)
     if not spans.select(contested.any()).item():
         return spans
     rivals = spans.filter(contested).with_columns(length=_STOP - _START)
@@ -28,7 +28,7 @@ def _leftmost(spans: pl.DataFrame) -> pl.DataFrame:
     """
     end = pl.Series([len(spans)], dtype=pl.UInt32)
     jump = pl.concat([spans["start"].search_sorted(spans["stop"], side="left"), end])
-    taken = spans.select((_START >= _STOP.shift()).fill_null(True).arg_true()).to_series().append(end)
+    taken = spans.select((_STOP.shift() <= _START).fill_null(True).arg_true()).to_series().append(end)
     while len(reached := pl.concat([taken, jump.gather(taken)]).unique()) > len(taken):
         taken, jump = reached, jump.gather(jump)
     return spans[taken.sort()[:-1]]

@@ -1,0 +1,33 @@
+"""Intervals and tests for figures measured on a test split."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import stats
+
+
+def accuracy_interval(correct: ArrayLike) -> tuple[float, float]:
+    """Wilson's 95% interval, which holds on a test split of fifteen rows too."""
+    hits = np.asarray(correct, dtype=bool)
+    low, high = stats.binomtest(int(hits.sum()), hits.size).proportion_ci(method="wilson")
+    return float(low), float(high)
+
+
+def paired_p(first: ArrayLike, second: ArrayLike) -> float:
+    """The two-sided p of a difference between two systems, from their results on the same rows.
+
+    Right-or-wrong results get McNemar's exact test, and any others a paired t-test.
+    """
+    differences = np.asarray(first, dtype=float) - np.asarray(second, dtype=float)
+    unequal = differences[differences != 0]
+    if not unequal.size:
+        return 1.0
+    if np.ptp(np.abs(unequal)) == 0:
+        return float(stats.binomtest(int((unequal > 0).sum()), unequal.size).pvalue)
+    return float(stats.ttest_1samp(differences, 0).pvalue)
+
+
+def spearman(values: ArrayLike, labels: ArrayLike) -> float | None:
+    """None where either side is constant, and no correlation is defined."""
+    if np.ptp(values) == 0 or np.ptp(labels) == 0:
+        return None
+    return float(stats.spearmanr(values, labels).statistic)
