@@ -1,0 +1,140 @@
+"""CSV and TSV. polars reads a block only once it is known to be well formed, as it loses rows to stray quotes."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain
+
+import polars as pl
+
+from lexfuse.corpus.batch import Batch, Fault, fault
+from lexfuse.corpus.blocks import MAX_ROW_BYTES, NOT_TEXT, UNDECODED, Block
+from lexfuse.corpus.fields import distinct
+from lexfuse.corpus.header import NO_SEPARATOR, Layout, note_title
+from lexfuse.corpus.tables import load_columns
+
+# A pattern for more columns than this outgrows the regular expression engine's cache.
+MAX_QUICK_COLUMNS = 100
+QUOTES_REMEDY = "mend it, or give --no-quotes if quotes are just text in this file"
+
+
+def delimited_batches(blocks: Iterable[Block], layout: Layout, quotes: bool | None, file: str) -> Iterator[Batch]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
+    note_title(layout.header, layout.rows, file)
+    names, records = distinct(layout.header.names), Records(layout, quotes, file)
+    held, first, awaited = bytearray(), 1, 0
+    for block in chain(blocks, [None]):
+        held += block.data if block else b""
+        while first <= layout.lines and held:
+            del held[: held.index(b"\n") + 1]
+            first += 1
+        if block and len(held) < awaited and not block.paused:
+            continue
+        frame, faults, used = records.read(bytes(held), first, last=block is None or len(held) > MAX_ROW_BYTES)
+        first += held.count(b"\n", 0, used)
+        del held[:used]
+        awaited = 2 * len(held)  # Doubling keeps the time linear in a cell's length.
+        lines, *cells = frame.get_columns()
+        columns = dict(zip(names, cells, strict=True))
+        yield Batch(partial(load_columns, columns, lines, faults, file), used, bool(block and block.paused))
+
+
+class Records:
+    def __init__(self, layout: Layout, quotes: bool | None, file: str) -> None:
+        self.separator, self.width, self.file = layout.separator, len(layout.header.names), file
+        self.quoted = quotes is not False
+        # Many a TSV has no quoting, and two quotes that are just text would join all the rows between them.
+        self.wary = quotes is None and layout.separator == "\t"
+        self.schema = {str(number): pl.String for number in range(self.width)}
+        separator = f"\\x{ord(self.separator):02x}"
+        inside = r'[^"\t]' if self.wary else '[^"]'
+        cell = rf'(?:"(?:{inside}|"")*"|[^"\r\n{separator}]*)' if self.quoted else rf"[^\r\n{separator}]*"
+        self.well_formed = rf"\A(?:{cell}(?:{separator}{cell}){{{self.width - 1}}}\r?\n)*\z"
+
+    def read(self, data: bytes, first: int, last: bool) -> tuple[pl.DataFrame, list[Fault], int]:
+        """The whole records in `data`, each after its line number; the bad ones; and the bytes they use."""
+        end = self._end_outside_quotes(data)
+        if (frame := self._quickly(data[:end], first) if end and (end == len(data) or not last) else None) is not None:
+            return frame, [], end
+        return self._carefully(data, first, last)
+
+    def _end_outside_quotes(self, data: bytes) -> int:
+        end, quotes = len(data), data.count(b'"') if self.quoted else 0
+        for _ in range(1000):
+            if quotes % 2 == 0:
+                return end
+            start = data.rfind(b"\n", 0, data.rfind(b'"', 0, end)) + 1
+            end, quotes = start, quotes - data.count(b'"', start, end)
+        return 0
+
+    def _quickly(self, data: bytes, first: int) -> pl.DataFrame | None:
+        if not 1 < self.width <= MAX_QUICK_COLUMNS:
+            return None
+        try:
+            if not pl.Series([data]).cast(pl.String).str.contains(self.well_formed).item():
+                return None
+            # Under a header of our own, the data's first bytes cannot pass for a byte order mark or compression.
+            header = self.separator.join(self.schema).encode() + b"\n"
+            quote = '"' if self.quoted else None
+            frame = pl.read_csv(header + data, separator=self.separator, quote_char=quote, schema=self.schema)
+        except pl.exceptions.PolarsError:
+            return None
+        frame = frame.fill_null("")
+        lines = pl.int_range(first, first + frame.height)
+        if frame.height != data.count(b"\n"):
+            breaks = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True)).cast(pl.Int64)
+            lines += breaks.cum_sum() - breaks
+        filled = pl.any_horizontal(pl.exclude("line") != "")
+        return frame.select(lines.alias("line"), pl.all()).filter(filled)
+
+    def _carefully(self, data: bytes, first: int, last: bool) -> tuple[pl.DataFrame, list[Fault], int]:
+        lines = io.StringIO(data.decode("utf-8", "surrogateescape"), "\n").readlines()
+        undecoded = not data.isascii() and any(map(UNDECODED.search, lines))
+        feed = Feed(lines)
+        quoting = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
+        reader = csv.reader(feed, delimiter=self.separator, quoting=quoting, strict=True)
+        rows, faults = [], []
+        while (start := feed.at) < len(lines):
+            try:
+                cells = next(reader)
+                problem = self._problem(cells, lines[start : feed.at])
+            except csv.Error as error:
+                if "end of data" in str(error) and not last:
+                    break
+                stray = "a carriage return outside quotes", "mend it"
+                problem = stray if "new-line" in str(error) else ("a quote is stray or never closed", QUOTES_REMEDY)
+            if problem:
+                feed.at = start + 1  # The lines that a stray quote took in may be good rows.
+            elif undecoded and any(map(UNDECODED.search, cells)):
+                problem = NOT_TEXT
+            elif any(cells) or self.separator == NO_SEPARATOR:
+                rows.append([first + start, *(cells or [""])[: self.width]])
+            if problem:
+                faults.append(fault(self.file, first + start, *problem))
+        rest = "".join(lines[start:]).encode("utf-8", "surrogateescape")
+        return pl.DataFrame(rows, {"line": pl.Int64, **self.schema}, orient="row"), faults, len(data) - len(rest)
+
+    def _problem(self, cells: list[str], lines: list[str]) -> tuple[str, str] | None:
+        if any(cells[self.width :]) or (len(cells) < self.width and any(cells)):
+            remedy = "mend it, or quote the cells that hold a separator or a line break"
+            return f"has {len(cells)} cell{'s' * (len(cells) > 1)} under a header of {self.width}", remedy
+        if self.wary and len(lines) > 1 and all(line.count("\t") == self.width - 1 for line in lines if line.strip()):
+            return "a quote joins lines that each look like a row", "say which is meant with --quotes or --no-quotes"
+        return None
+
+
+class Feed:
+    """Lines for `csv.reader` that can be wound back."""
+
+    def __init__(self, lines: list[str]) -> None:
+        self.lines, self.at = lines, 0
+
+    def __iter__(self) -> "Feed":
+        return self
+
+    def __next__(self) -> str:
+        if self.at == len(self.lines):
+            raise StopIteration
+        self.at += 1
+        return self.lines[self.at - 1]

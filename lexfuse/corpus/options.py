@@ -1,0 +1,15 @@
+"""How to read a corpus. Standard library only, so that `--help` stays quick."""
+
+from dataclasses import dataclass
+
+INPUT_FORMATS = ("jsonl", "json", "csv", "tsv", "parquet", "xlsx", "lines")
+OUTPUT_FORMATS = ("jsonl", "json", "csv", "tsv", "parquet", "xlsx")
+
+
+@dataclass(frozen=True)
+class CorpusOptions:
+    text_field: str | None = None  # None takes `text`, in any letter case.
+    format: str | None = None  # One of INPUT_FORMATS; None goes by the name and the content.
+    skip_bad: bool = False
+    encoding: str | None = None  # None tells UTF-8, UTF-16 and Windows-1252 apart.
+    quotes: bool | None = None  # Whether `"` encloses CSV and TSV cells; None: yes, unless a TSV makes that doubtful.

@@ -1,0 +1,174 @@
+"""Corpora as a stream of batches, loaded on several threads and handed back in order."""
+
+import logging
+import os
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+import polars as pl
+
+from lexfuse.corpus import batch as batches
+from lexfuse.corpus.batch import Batch, Request, Rows
+from lexfuse.corpus.fields import missing
+from lexfuse.corpus.inputs import Input, list_inputs
+from lexfuse.corpus.options import CorpusOptions
+from lexfuse.errors import LexfuseError
+from lexfuse.progress import Progress, no_progress
+
+Result = TypeVar("Result")
+
+MAX_THREADS = 8
+# Results wait until every named field has been seen, so that a mistyped name gives a message and no output.
+MAX_WITHHELD_BYTES = 32_000_000
+
+
+@dataclass
+class Totals:
+    rows: int = 0
+    skipped: int = 0
+    bytes: int = 0  # Of input, uncompressed.
+
+
+def read_fields(
+    corpora: Sequence[Any],
+    fields: Sequence[str],
+    options: CorpusOptions | None = None,
+    *,
+    text: bool = True,
+    optional: Sequence[str] = (),
+    progress: Progress = no_progress,
+) -> Iterator[pl.DataFrame]:
+    """Batches with `text` and each field as strings, null where absent or empty, then `_file` and `_line`."""
+    options = options or CorpusOptions()
+    request = Request((options.text_field or "text") if text else None, tuple(fields), tuple(optional))
+    reading = Reading(corpora, request, options, lambda frame, rows: frame, progress)
+    yield from (frame for frame in reading if frame.height)
+    if reading.totals.skipped:
+        logging.getLogger("lexfuse").info(f"Bad rows skipped: {reading.totals.skipped:,}")
+
+
+def place(frame: pl.DataFrame, index: int = 0) -> str:
+    """Where a row of `read_fields` came from, as in `reviews.csv, line 7`."""
+    return batches.place(frame["_file"][index], frame["_line"][index])
+
+
+def as_frame(rows: Rows, request: Request, file: str) -> pl.DataFrame:
+    def strings(name: str) -> pl.Series:
+        return rows.strings[name] if name in rows.strings else pl.Series(dtype=pl.String).clear(rows.lines.len())
+
+    columns = {name: strings(name).replace("", None) for name in (*request.required, *request.optional)}
+    if request.text:
+        columns = {"text": strings(request.text)} | {name: columns[name] for name in columns if name != "text"}
+    return pl.DataFrame(columns | {"_file": pl.repeat(file, rows.lines.len(), eager=True), "_line": rows.lines})
+
+
+@dataclass
+class Sightings:
+    """Which of the wanted fields have turned up, and what was there instead."""
+
+    lacking: list[str]
+    names: dict[str, None] = field(default_factory=dict)
+    rows: int = 0
+
+    def add(self, rows: Rows) -> None:
+        self.rows += rows.lines.len()
+        self.lacking = [name for name in self.lacking if name not in rows.strings and name not in rows.carried]
+        if self.lacking and len(self.names) < 1000:
+            self.names |= dict.fromkeys(rows.names())
+
+
+class Reading(Generic[Result]):
+    """Iterates over `work(frame, rows)` for every batch of the corpora, of which there is at least one."""
+
+    def __init__(
+        self,
+        corpora: Sequence[Any],
+        request: Request,
+        options: CorpusOptions,
+        work: Callable[[pl.DataFrame, Rows], Result],
+        progress: Progress = no_progress,
+    ) -> None:
+        self.inputs = list_inputs([corpora] if isinstance(corpora, str | os.PathLike) else corpora, options)
+        self.request, self.options, self.work, self.progress = request, options, work, progress
+        self.totals = Totals()
+
+    def __iter__(self) -> Iterator[Result]:
+        started, total = time.monotonic(), self._total()
+        kept, needed = Sightings(list(self.request.keep or ())), Sightings([])
+        current, before, withheld, waiting = None, 0, [], 0
+        for source, batch, done, rows, result in self._loaded():
+            if source is not current:
+                self._check(current, needed)
+                before += current.size or current.done if current else 0
+                current, needed = source, Sightings(self.request.needed)
+            self._count(batch, rows)
+            kept.add(rows)
+            needed.add(rows)
+            withheld.append(result)
+            waiting += batch.size
+            if not (kept.lacking or needed.lacking) or batch.paused or waiting > MAX_WITHHELD_BYTES:
+                yield from withheld
+                withheld.clear()
+            rate = self.totals.bytes / 1e6 / max(time.monotonic() - started, 1e-3)
+            self.progress(f"{self.totals.rows:,} rows, {rate:.1f} MB/s", before + done, total)
+        if current is None:
+            raise LexfuseError(f"{self.inputs[0].name if self.inputs else 'the corpus'}: is empty; give one with rows")
+        self._check(current, needed)
+        if kept.lacking and kept.names:
+            raise missing(current.name, kept.lacking[0], kept.names, "give --keep some of those")
+        yield from withheld
+
+    def _total(self) -> int | None:
+        sizes = [source.size for source in self.inputs if source.size is not None]
+        return sum(sizes) if len(sizes) == len(self.inputs) else None
+
+    def _check(self, source: Input | None, needed: Sightings) -> None:
+        if source and needed.lacking and (needed.names or needed.rows):
+            is_text = needed.lacking[0] == self.request.text
+            remedy = (
+                "name the text's with --text-field, or give --input-format lines" if is_text else "name one of those"
+            )
+            raise missing(source.name, needed.lacking[0], needed.names, remedy)
+
+    def _count(self, batch: Batch, rows: Rows) -> None:
+        for _, message in sorted(rows.faults):
+            if not self.options.skip_bad:
+                raise LexfuseError(f"{message}, or leave such rows out with --skip-bad")
+            logging.getLogger("lexfuse").info(f"Skipped {message.rpartition('; ')[0]}")
+        self.totals.rows += rows.lines.len()
+        self.totals.skipped += len(rows.faults)
+        self.totals.bytes += batch.size
+
+    def _loaded(self) -> Iterator[tuple[Input, Batch, int, Rows, Result]]:
+        def load(source: Input, batch: Batch, done: int) -> tuple[Input, Batch, int, Rows, Result]:
+            rows = batch.load(self.request)
+            return source, batch, done, rows, self.work(as_frame(rows, self.request, source.name), rows)
+
+        threads = min(pl.thread_pool_size(), MAX_THREADS)
+        pool = ThreadPoolExecutor(threads)
+        pending: deque[Future[tuple[Input, Batch, int, Rows, Result]]] = deque()
+        try:
+            for step in self._batches():
+                if isinstance(step, Exception):
+                    yield from (future.result() for future in pending)  # An earlier line's fault comes first.
+                    raise step
+                source, batch = step
+                pending.append(pool.submit(load, source, batch, source.done))
+                while pending and (len(pending) > threads or batch.paused or pending[0].done()):
+                    yield pending.popleft().result()
+            yield from (future.result() for future in pending)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _batches(self) -> Iterator[tuple[Input, Batch] | Exception]:
+        try:
+            for source in self.inputs:
+                yield from ((source, batch) for batch in source.batches(self.request, self.options))
+                if source.empty and len(self.inputs) > 1:
+                    logging.getLogger("lexfuse").info(f"{source.name}: is empty")
+        except (LexfuseError, OSError) as error:
+            yield error

@@ -1,0 +1,112 @@
+"""The type of a field of JSON values: one that holds every value unchanged, or none.
+
+A shape is the set of kinds found at each path, so the shapes of batches add up in any grouping.
+"""
+
+from typing import Any
+
+import polars as pl
+
+from lexfuse.corpus import jsontext
+
+# A path holds keys, and None for a list's items. An object's kind is the set of its keys. Used as an ordered set.
+Path = tuple[str | None, ...]
+Shape = dict[tuple[Path, str | frozenset[str]], None]
+
+MAX_KEYS = 1000
+EXACT_IN_FLOAT = 2**53
+# More digits than a float keeps, or an exponent near the end of its range.
+TOO_FINE = r"^-?[0.]*[1-9](?:\.?[0-9]){16}\.?[0-9]*[1-9]|[eE][-+]?0*(?:[3-9][0-9]{2}|[1-9][0-9]{3})"
+NUMBERS: list[tuple[set[str], Any]] = [
+    ({"small", "negative", "large", "very negative"}, pl.Int64),
+    ({"small", "large", "unsigned"}, pl.UInt64),
+    ({"small", "negative", "float"}, pl.Float64),
+]
+
+
+def shape_of(values: pl.Series, path: Path = ()) -> Shape:
+    values = values.filter(values != "null")
+    if not values.len():
+        return {}
+    starts = values.str.head(1)
+    found = set(starts.unique())
+    if (
+        len(
+            kinds := {
+                {'"': "string", "{": "object", "[": "list", "t": "bool", "f": "bool"}.get(at, "number") for at in found
+            }
+        )
+        > 1
+    ):
+        return {(path, "mixed"): None}
+    if kinds == {"number"}:
+        # polars cannot read NaN inside a nested value.
+        return dict.fromkeys((path, kind) for kind in _number_kinds(values, allow_nan=not path))
+    if kinds == {"string"} and path and jsontext.lone_surrogates(values).len():
+        return {(path, "unfit"): None}
+    if kinds <= {"string", "bool"}:
+        return {(path, kinds.pop()): None}
+    if not path and jsontext.too_deep(values).any():
+        return {(path, "unfit"): None}
+    if kinds == {"list"}:
+        items = values.str.slice(1).str.extract_all(jsontext.VALUE).explode().drop_nulls()
+        return {(path, "list"): None} | shape_of(items, (*path, None))
+    return _object_shape(values, path)
+
+
+def _object_shape(values: pl.Series, path: Path) -> Shape:
+    members = jsontext.members(values)
+    keys = members["key"].n_unique()
+    # A struct would give null to the objects that lack a key, and Parquet has no struct without fields.
+    if not 0 < keys <= MAX_KEYS or not members.height == keys * values.len() == members.n_unique(["row", "key"]):
+        return {(path, "unfit"): None}
+    columns = jsontext.columns(members, values.len())
+    shape: Shape = {(path, frozenset(columns)): None} | {((*path, key), "key"): None for key in columns}
+    for key, inner in columns.items():
+        shape |= shape_of(inner, (*path, key))
+    return shape
+
+
+def _number_kinds(values: pl.Series, allow_nan: bool) -> list[str]:
+    integers = values.cast(pl.Int128, strict=False)
+    extremes: list[Any] = [integers.min(), integers.max()]
+    kinds = [_integer_kind(each) for each in extremes if each is not None]
+    if (others := values.filter(integers.is_null())).len():
+        unfit = others.str.contains(rf"{TOO_FINE}|^-?[0-9]+$" + ("" if allow_nan else "|[NI]")).any()
+        kinds.append("long" if unfit else "float")
+    return kinds
+
+
+def _integer_kind(number: int) -> str:
+    limits = {"long": -(2**63), "very negative": -EXACT_IN_FLOAT, "negative": 0, "small": EXACT_IN_FLOAT + 1}
+    limits |= {"large": 2**63, "unsigned": 2**64}
+    return next((kind for kind, limit in limits.items() if number < limit), "long")
+
+
+def dtype_of(shape: Shape, path: Path = ()) -> Any:
+    """None if no one type will do."""
+    kinds = {kind for at, kind in shape if at == path} - {"key"}
+    if not kinds or kinds == {"string"}:
+        return pl.String
+    if kinds == {"bool"}:
+        return pl.Boolean
+    if kinds == {"list"}:
+        inner = dtype_of(shape, (*path, None))
+        return None if inner is None else pl.List(inner)
+    if len(kinds) == 1 and isinstance(next(iter(kinds)), frozenset):
+        keys = [str(at[-1]) for at, kind in shape if kind == "key" and at[:-1] == path]
+        fields = {key: dtype_of(shape, (*path, key)) for key in keys}
+        return None if any(dtype is None for dtype in fields.values()) else pl.Struct(fields)
+    return next((dtype for allowed, dtype in NUMBERS if kinds <= allowed), None)
+
+
+def typed(values: pl.Series, dtype: Any) -> pl.Series:
+    """JSON text as the type that `dtype_of` gave, or else still as JSON text."""
+    if dtype == pl.String:
+        return jsontext.plain(values)
+    values = values.replace("null", None)
+    if dtype is None:
+        # Spelled afresh, as the quick way through JSON Lines keeps no escapes: batches must not differ in that.
+        is_string = values.str.starts_with('"').fill_null(False)
+        return jsontext.encode(jsontext.plain(values)).zip_with(is_string, values) if is_string.any() else values
+    return values.cast(dtype) if dtype.is_numeric() else values.str.json_decode(dtype)

@@ -1,0 +1,66 @@
+"""A workbook's first sheet as a corpus."""
+
+import datetime
+import json
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import chain, islice
+from typing import Any
+
+import polars as pl
+
+from lexfuse.corpus import batch
+from lexfuse.corpus.batch import Batch, Request
+from lexfuse.corpus.fields import distinct
+from lexfuse.corpus.header import HEAD_ROWS, find_header, note_title
+from lexfuse.corpus.jsonrows import load_objects
+from lexfuse.files import StrPath
+from lexfuse.spreadsheets import sheet_rows
+
+
+def sheet_batches(workbook: StrPath, file: str, request: Request) -> Iterator[Batch]:
+    """Rows go on as JSON objects, because a sheet's column too may hold numbers in one row and text in the next."""
+    rows = sheet_rows(workbook, file)
+    head = list(islice(rows, HEAD_ROWS))
+    texts = [["" if cell is None else str(cell) for cell in row] for row in head]
+    header = find_header(texts, request.needed)
+    note_title(header, texts, file)
+    given = header.names[: _filled(header.names)]
+    names, objects, size = distinct(given), [], 0
+    for number, row in enumerate(chain(head[header.row + 1 :], rows), header.row + 2):
+        if not (width := _filled(row)):
+            continue
+        if width > len(names):
+            names = distinct(given + [""] * (width - len(given)))
+        cells = chain(row, [None] * len(given))
+        objects.append(
+            (
+                number,
+                json.dumps(
+                    dict(zip(names[: max(width, len(given))], cells, strict=False)),
+                    ensure_ascii=False,
+                    default=_spelled,
+                ),
+            )
+        )
+        size += len(objects[-1][1])
+        if size >= batch.BATCH_BYTES:
+            yield _batch(objects, size, file)
+            objects, size = [], 0
+    yield _batch(objects, size, file)
+
+
+def _filled(cells: Sequence[Any]) -> int:
+    """The width of a row without its trailing empty cells."""
+    return max((number for number, cell in enumerate(cells, 1) if cell not in (None, "")), default=0)
+
+
+def _spelled(cell: Any) -> str:
+    if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():
+        cell = cell.date()  # Excel has no other way to hold a date.
+    return cell.isoformat() if hasattr(cell, "isoformat") else str(cell)
+
+
+def _batch(objects: list[tuple[int, str]], size: int, file: str) -> Batch:
+    frame = pl.DataFrame(objects, {"line": pl.Int64, "text": pl.String}, orient="row")
+    return Batch(partial(load_objects, frame, [], file), size)

@@ -1,0 +1,126 @@
+"""Rows set aside until the last one has shown what the header and the types must be."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import IO, Any
+
+import polars as pl
+import pyarrow as pa
+
+from lexfuse.corpus import jsontext
+from lexfuse.corpus.batch import Column, JsonText, Rows
+from lexfuse.corpus.fields import renames
+from lexfuse.corpus.shapes import Shape, dtype_of, shape_of, typed
+from lexfuse.corpus.tables import as_series
+from lexfuse.errors import LexfuseError
+
+MAX_JSON_FIELDS = 2000
+JSON_TEXT = {b"lexfuse": b"json"}  # Marks a spooled column that holds JSON text.
+
+
+@dataclass
+class Field:
+    """What the batches so far have held under one name."""
+
+    types: set[pa.DataType] = field(default_factory=set)
+    shape: Shape = field(default_factory=dict)
+    is_json: bool = False
+
+    @property
+    def own_type(self) -> pa.DataType | None:
+        """The Arrow type, if the field came with the same one throughout."""
+        types = self.types - {pa.null()} or self.types
+        return next(iter(types)) if len(types) == 1 and not self.is_json else None
+
+
+@dataclass(frozen=True)
+class Packed:
+    data: pa.Buffer
+    fields: dict[str, Field]
+    ours: int  # How many computed columns end the table.
+
+
+def pack(rows: Rows, computed: pl.DataFrame) -> Packed:
+    """The part of spooling that worker threads can do."""
+    carried: dict[str, Column] = rows.carried
+    if rows.objects is not None:
+        members = jsontext.members(rows.objects)
+        _check_width(members["key"].n_unique())
+        carried = {name: JsonText(values) for name, values in jsontext.columns(members, computed.height).items()}
+    fields, arrays, schema = {}, [], []
+    for name, column in carried.items():
+        values = column.values if isinstance(column, JsonText) else column
+        arrays.append(values.to_arrow() if isinstance(values, pl.Series) else values)
+        is_json = isinstance(column, JsonText)
+        fields[name] = Field(set(), shape_of(values), True) if is_json else Field({arrays[-1].type})
+        schema.append(pa.field(name, arrays[-1].type, metadata=JSON_TEXT if is_json else None))
+    ours = computed.to_arrow()
+    table = pa.Table.from_arrays([*arrays, *ours.columns], schema=pa.schema([*schema, *ours.schema]))
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema) as writer:
+        writer.write_table(table)
+    return Packed(sink.getvalue(), fields, computed.width)
+
+
+def _check_width(fields: int) -> None:
+    if fields > MAX_JSON_FIELDS:
+        raise LexfuseError(
+            f"the rows have over {MAX_JSON_FIELDS:,} fields; choose some with --keep, or write JSON Lines"
+        )
+
+
+class Spool:
+    def __init__(self, file: IO[bytes], keep: tuple[str, ...] | None) -> None:
+        self.file, self.sizes, self.ours = file, list[int](), 0
+        self.fields = {name: Field() for name in keep or ()}
+
+    def add(self, packed: Packed) -> None:
+        self.file.write(memoryview(packed.data))
+        self.sizes.append(packed.data.size)
+        self.ours = packed.ours
+        for name, new in packed.fields.items():
+            known = self.fields.setdefault(name, Field())
+            known.types |= new.types
+            known.shape |= new.shape
+            known.is_json |= new.is_json
+        _check_width(sum(each.is_json for each in self.fields.values()))
+
+    def tables(self, spelled: bool = False) -> Iterator[pa.Table]:
+        """The batches under one schema. If `spelled`, JSON numbers and nested values stay as the input wrote them."""
+        dtypes = self._dtypes()
+        for table, ours in self._spooled():
+            columns = {}
+            for name, known in self.fields.items():
+                if known.own_type is not None:
+                    present = name in table.column_names and table[name].type == known.own_type
+                    columns[name] = table[name] if present else pa.nulls(len(ours), known.own_type)
+                else:
+                    dtype = None if spelled and dtypes[name] != pl.String else dtypes[name]
+                    columns[name] = typed(_json_text(table, name, len(ours)), dtype).to_arrow()
+            moves = renames(columns, ours.column_names)
+            names = [moves.get(name, name) for name in columns] + ours.column_names
+            yield pa.Table.from_arrays([*columns.values(), *ours.columns], names)
+
+    def _dtypes(self) -> dict[str, Any]:
+        """For the fields without an Arrow type of their own. Their typed batches count as JSON too."""
+        loose = {name: known for name, known in self.fields.items() if known.own_type is None}
+        if mixed := [name for name, known in loose.items() if known.types]:
+            for table, ours in self._spooled():
+                for name in mixed:
+                    if name in table.column_names and table.field(name).metadata != JSON_TEXT:
+                        loose[name].shape |= shape_of(_json_text(table, name, len(ours)))
+        return {name: dtype_of(known.shape) for name, known in loose.items()}
+
+    def _spooled(self) -> Iterator[tuple[pa.Table, pa.Table]]:
+        self.file.seek(0)
+        for size in self.sizes:
+            table = pa.ipc.open_stream(self.file.read(size)).read_all()
+            theirs = table.num_columns - self.ours
+            yield table.select(range(theirs)), table.select(range(theirs, table.num_columns))
+
+
+def _json_text(table: pa.Table, name: str, height: int) -> pl.Series:
+    if name not in table.column_names:
+        return pl.Series(dtype=pl.String).clear(height)
+    values = as_series(table[name])
+    return values if table.field(name).metadata == JSON_TEXT else jsontext.encode(values)
