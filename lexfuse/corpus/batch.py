@@ -1,7 +1,9 @@
 """What the readers hand on. A reader cuts its input into batches; a worker thread loads each into rows."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Union
 
 import polars as pl
@@ -54,6 +56,7 @@ class Rows:
     names: Callable[[], list[str]]  # All fields, for a message.
     objects: pl.Series | None = None  # When whole JSON objects are carried: their text, in place of `carried`.
     faults: list[Fault] = field(default_factory=list)
+    has_header: bool = False  # No later row can bring another field.
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,11 @@ class Batch:
     load: Callable[[Request], Rows]
     size: int  # In bytes, uncompressed.
     paused: bool = False  # The input's producer has nothing more for now.
+
+
+def name_of(path: Path) -> str:
+    """A file's name need not be text."""
+    return os.fsencode(path).decode("utf-8", "backslashreplace")
 
 
 def place(file: str, line: int) -> str:

@@ -11,7 +11,7 @@ from lexfuse.corpus.batch import Fault, fault
 from lexfuse.corpus.chunks import Chunk
 from lexfuse.errors import LexfuseError
 
-MAX_ROW_BYTES = 256 << 20
+MAX_ROW_BYTES = 128 << 20
 NOT_TEXT = "has bytes that do not fit the file's encoding", "name the encoding with --encoding"
 UNDECODED = re.compile("[\udc80-\udcff]")  # What `surrogateescape` makes of such bytes.
 

@@ -131,7 +131,7 @@ def _unmixed(chunks: Iterator[Chunk], file: str) -> Iterator[Chunk]:
     for chunk in chunks:
         if SURELY_UTF8.search(text := tail + chunk.data):
             raise LexfuseError(
-                f"{file}: mixes UTF-8 with other bytes; give --encoding cp1252, or --encoding utf-8 to find the bad lines"
+                f"{file}: mixes UTF-8 with other bytes; give --encoding cp1252, or utf-8 to find the bad lines"
             )
         tail = text[-2:]
         yield chunk

@@ -2,24 +2,31 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain
+from typing import Any
 
 import polars as pl
 
 from lexfuse.corpus.batch import Batch, Fault, fault
 from lexfuse.corpus.blocks import MAX_ROW_BYTES, NOT_TEXT, UNDECODED, Block
+from lexfuse.corpus.columns import load_columns
 from lexfuse.corpus.fields import distinct
 from lexfuse.corpus.header import NO_SEPARATOR, Layout, note_title
-from lexfuse.corpus.tables import load_columns
+from lexfuse.errors import LexfuseError
 
 # A pattern for more columns than this outgrows the regular expression engine's cache.
 MAX_QUICK_COLUMNS = 100
+# Past so many passes over the same lines, stray quotes are too many to skip.
+MAX_REREADINGS = 20
 QUOTES_REMEDY = "mend it, or give --no-quotes if quotes are just text in this file"
 
 
 def delimited_batches(blocks: Iterable[Block], layout: Layout, quotes: bool | None, file: str) -> Iterator[Batch]:
+    if not layout.header.names or "\ufffd" in "".join(layout.header.names):
+        raise LexfuseError(f"{file}: has no readable header; see --encoding and --input-format")
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
     note_title(layout.header, layout.rows, file)
     names, records = distinct(layout.header.names), Records(layout, quotes, file)
@@ -31,7 +38,7 @@ def delimited_batches(blocks: Iterable[Block], layout: Layout, quotes: bool | No
             first += 1
         if block and len(held) < awaited and not block.paused:
             continue
-        frame, faults, used = records.read(bytes(held), first, last=block is None or len(held) > MAX_ROW_BYTES)
+        frame, faults, used = records.read(bytes(held), first, last=block is None)
         first += held.count(b"\n", 0, used)
         del held[:used]
         awaited = 2 * len(held)  # Doubling keeps the time linear in a cell's length.
@@ -44,13 +51,15 @@ class Records:
     def __init__(self, layout: Layout, quotes: bool | None, file: str) -> None:
         self.separator, self.width, self.file = layout.separator, len(layout.header.names), file
         self.quoted = quotes is not False
-        # Many a TSV has no quoting, and two quotes that are just text would join all the rows between them.
-        self.wary = quotes is None and layout.separator == "\t"
+        self.wary = quotes is None
         self.schema = {str(number): pl.String for number in range(self.width)}
-        separator = f"\\x{ord(self.separator):02x}"
-        inside = r'[^"\t]' if self.wary else '[^"]'
-        cell = rf'(?:"(?:{inside}|"")*"|[^"\r\n{separator}]*)' if self.quoted else rf"[^\r\n{separator}]*"
+        separator = f"\\u{ord(self.separator):04x}"
+        cell = rf'(?:"(?:[^"]|"")*"|[^"\r\n{separator}]*)' if self.quoted else rf"[^\r\n{separator}]*"
         self.well_formed = rf"\A(?:{cell}(?:{separator}{cell}){{{self.width - 1}}}\r?\n)*\z"
+        # Two quotes that are just text make valid CSV of all the rows between them. Such a cell gives itself away
+        # by holding a line break and a tab, in a TSV, or else two lines that start as rows do, with an id.
+        numbered = rf"\n[0-9]+{separator}[^\n]*"
+        self.joins_rows = r"\t[^\t\n]*\n|\n[^\n]*\t" if self.separator == "\t" else numbered * 2
 
     def read(self, data: bytes, first: int, last: bool) -> tuple[pl.DataFrame, list[Fault], int]:
         """The whole records in `data`, each after its line number; the bad ones; and the bytes they use."""
@@ -83,6 +92,8 @@ class Records:
         frame = frame.fill_null("")
         lines = pl.int_range(first, first + frame.height)
         if frame.height != data.count(b"\n"):
+            if self.wary and any(cells.str.contains(self.joins_rows).any() for cells in frame):
+                return None
             breaks = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True)).cast(pl.Int64)
             lines += breaks.cum_sum() - breaks
         filled = pl.any_horizontal(pl.exclude("line") != "")
@@ -92,19 +103,20 @@ class Records:
         lines = io.StringIO(data.decode("utf-8", "surrogateescape"), "\n").readlines()
         undecoded = not data.isascii() and any(map(UNDECODED.search, lines))
         feed = Feed(lines)
-        quoting = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
+        quoting: Any = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
         reader = csv.reader(feed, delimiter=self.separator, quoting=quoting, strict=True)
-        rows, faults = [], []
+        rows, faults, rewound = [], [], 0
         while (start := feed.at) < len(lines):
             try:
                 cells = next(reader)
                 problem = self._problem(cells, lines[start : feed.at])
             except csv.Error as error:
-                if "end of data" in str(error) and not last:
+                if "end of data" in str(error) and not last and (start or len(data) <= MAX_ROW_BYTES):
                     break
                 stray = "a carriage return outside quotes", "mend it"
                 problem = stray if "new-line" in str(error) else ("a quote is stray or never closed", QUOTES_REMEDY)
             if problem:
+                rewound += feed.at - start - 1
                 feed.at = start + 1  # The lines that a stray quote took in may be good rows.
             elif undecoded and any(map(UNDECODED.search, cells)):
                 problem = NOT_TEXT
@@ -112,6 +124,8 @@ class Records:
                 rows.append([first + start, *(cells or [""])[: self.width]])
             if problem:
                 faults.append(fault(self.file, first + start, *problem))
+            if rewound > MAX_REREADINGS * len(lines):
+                raise LexfuseError(faults[0][1])
         rest = "".join(lines[start:]).encode("utf-8", "surrogateescape")
         return pl.DataFrame(rows, {"line": pl.Int64, **self.schema}, orient="row"), faults, len(data) - len(rest)
 
@@ -119,7 +133,10 @@ class Records:
         if any(cells[self.width :]) or (len(cells) < self.width and any(cells)):
             remedy = "mend it, or quote the cells that hold a separator or a line break"
             return f"has {len(cells)} cell{'s' * (len(cells) > 1)} under a header of {self.width}", remedy
-        if self.wary and len(lines) > 1 and all(line.count("\t") == self.width - 1 for line in lines if line.strip()):
+        like_rows = len(lines) > 1 and all(
+            line.count(self.separator) >= self.width - 1 for line in lines if line.strip()
+        )
+        if self.wary and like_rows and any(re.search(self.joins_rows, cell) for cell in cells):
             return "a quote joins lines that each look like a row", "say which is meant with --quotes or --no-quotes"
         return None
 

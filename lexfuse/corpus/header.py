@@ -14,7 +14,7 @@ from lexfuse.corpus.fields import folded
 SEPARATORS = ",\t;|"
 HEAD_ROWS = 50
 # No text holds it, so a line is one cell: where there is one column, spreadsheets may leave commas unquoted.
-NO_SEPARATOR = "\x00"
+NO_SEPARATOR = "\ud800"
 
 
 class Header(NamedTuple):
@@ -50,10 +50,8 @@ class Layout(NamedTuple):
 
     @property
     def is_even(self) -> bool:
-        """Whether the first rows look like a table and not like sentences with commas."""
-        names, rows = self.header.names, [row for row in self.rows[self.header.row :] if row]
-        spaced = any(name.startswith(" ") or len(name) > 64 for name in names)
-        return len(names) > 1 and len(rows) > 1 and not spaced and all(len(row) == len(names) for row in rows[:10])
+        width, rows = len(self.header.names), [row for row in self.rows[self.header.row :] if row]
+        return width > 1 and len(rows) > 1 and all(len(row) == width for row in rows[:10])
 
 
 def find_layout(head: bytes, wanted: Sequence[str], quotes: bool, usual: str) -> Layout:
@@ -72,7 +70,8 @@ def _layout(text: str, separator: str, wanted: Sequence[str], quotes: bool, skip
     reader = csv.reader(
         io.StringIO(text, "\n"), delimiter=separator, quoting=csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
     )
-    rows, ends = [], []
+    rows: list[list[str]] = []
+    ends = []
     with suppress(csv.Error):
         for row in islice(reader, HEAD_ROWS):
             rows.append(row if len(rows) >= skipped else [])

@@ -1,4 +1,7 @@
-"""From what the user named to batches: which inputs there are, and the format of each."""
+"""From what the user named to batches.
+
+A reader is imported when it is needed, which keeps a single line of JSON quick to answer.
+"""
 
 import glob
 import logging
@@ -14,25 +17,17 @@ from typing import Any
 
 import polars as pl
 
-from lexfuse.corpus import jsonrows, tables
-from lexfuse.corpus.batch import Batch, Request
+from lexfuse.corpus import jsonrows
+from lexfuse.corpus.batch import Batch, Request, name_of
 from lexfuse.corpus.blocks import line_blocks, with_line_feeds
 from lexfuse.corpus.chunks import Chunk, in_utf8, peek, read_chunks, unpacked
-from lexfuse.corpus.delimited import delimited_batches
-from lexfuse.corpus.header import find_layout
-from lexfuse.corpus.jsonarrays import array_batches
 from lexfuse.corpus.options import INPUT_FORMATS, CorpusOptions
+from lexfuse.corpus.recognise import MAGIC, binary_format, ends_lines_in_returns, format_by_name, text_format
 from lexfuse.errors import LexfuseError
 
-SUFFIXES = {".ndjson": "jsonl", ".tab": "tsv", ".pq": "parquet", ".xls": "xlsx", ".txt": "lines"}
-SUFFIXES |= {f".{name}": name for name in INPUT_FORMATS if name != "lines"}
-PACKED_SUFFIXES = (".gz", ".zst", ".zstd", ".bz2", ".xz")
-MAGIC = {b"PAR1\x15": "parquet", b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
 HEAD_BYTES = 1 << 17
-
-
-def format_by_name(path: Path) -> str | None:
-    return SUFFIXES.get((Path(path.stem) if path.suffix.lower() in PACKED_SUFFIXES else path).suffix.lower())
+# Files about a folder's tables, which do not make it a folder of documents.
+ABOUT = re.compile("(?i)readme|licen[cs]e|notice")
 
 
 @dataclass
@@ -41,16 +36,19 @@ class Input:
     content: Any  # A path, a list of documents' paths, a table, or None for standard input.
     size: int | None = None  # On disk, where that is known.
     done: int = 0
-    empty: bool = False
 
     def batches(self, request: Request, options: CorpusOptions) -> Iterator[Batch]:
-        if isinstance(self.content, list):
-            return self._counted(tables.document_batches(self.content, self.name, options.encoding))
+        """None at all if the input is empty."""
         if self.content is None or isinstance(self.content, Path):
-            return self._file_batches(request, options)
-        return self._counted(tables.table_batches([self.content], self.name))
+            yield from self._file_batches(request, options)
+            return
+        from lexfuse.corpus.documents import document_batches
+        from lexfuse.corpus.tables import table_batches
 
-    def _counted(self, batches: Iterable[Batch]) -> Iterator[Batch]:
+        if isinstance(self.content, list):
+            batches = document_batches(self.content, self.name, options.encoding)
+        else:
+            batches = table_batches([self.content], self.name)
         for batch in batches:
             self.done += batch.size
             yield batch
@@ -58,81 +56,63 @@ class Input:
     def _file_batches(self, request: Request, options: CorpusOptions) -> Iterator[Batch]:
         with ExitStack() as stack:
             stream = stack.enter_context(self.content.open("rb")) if self.content else sys.stdin.buffer
-            raw, chunks = peek(self._measured(read_chunks(stream)), 8)
+            stored, chunks = peek(self._measured(read_chunks(stream)), 8)
             head, chunks = peek(unpacked(chunks, self.name), 8)
-            named = options.format or format_by_name(Path(self.name))
-            binary = next((kind for magic, kind in MAGIC.items() if head.startswith(magic)), None)
-            if not binary:
-                if head and named in MAGIC.values():
-                    raise LexfuseError(f"{self.name}: is not {named}; name its format with --input-format")
-                yield from self._text_batches(in_utf8(chunks, options.encoding, self.name), named, request, options)
+            if not (binary := binary_format(head)):
+                yield from _text_batches(in_utf8(chunks, options.encoding, self.name), self.name, request, options)
                 return
             path = self.content
-            if not (path and path.is_file() and raw == head):  # Both formats are read from their end.
+            if not (path and path.is_file() and stored == head):  # Both formats are read from their end.
                 path = Path(stack.enter_context(tempfile.TemporaryDirectory()), "input")
                 with path.open("wb") as copy:
                     copy.writelines(chunk.data for chunk in chunks)
-            if binary == "xlsx":
-                from lexfuse.corpus.sheets import sheet_batches
-
-                self.size = None
-                yield from sheet_batches(path, self.name, request)
-            else:
-                source = stack.enter_context(path.open("rb"))
-                for batch in tables.table_batches(tables.parquet_tables(source, self.name, request), self.name):
-                    self.done = source.tell()
-                    yield batch
+            yield from self._binary_batches(path, binary, request)
 
     def _measured(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
         for chunk in chunks:
             self.done += len(chunk.data)
             yield chunk
 
-    def _text_batches(
-        self, chunks: Iterator[Chunk], named: str | None, request: Request, options: CorpusOptions
-    ) -> Iterator[Batch]:
-        head, chunks = peek(chunks, HEAD_BYTES, lambda data: b"\n" in data.lstrip())
-        self.empty = len(head) < HEAD_BYTES and not (head if named == "lines" else head.strip())
-        if self.empty:
-            return iter(())
-        if b"\0" in head[:1024] and not (options.format or options.encoding) and head.count(b"\0") > head.count(b"\n"):
-            raise LexfuseError(f"{self.name}: is not text in a known encoding; see --encoding and --input-format")
-        if re.match(rb"[^\r\n]*\r+[^\r\n]", head) and head.count(b"\r") > 2 * head.count(b"\n"):
-            head, chunks = head.replace(b"\r\n", b"\n").replace(b"\r", b"\n"), with_line_feeds(chunks)
-        kind = options.format if options.format not in (None, "json") else _recognise(head, named, request, options)
-        if kind == "json":
-            return array_batches(chunks, self.name)
-        blocks = line_blocks(chunks, self.name)
-        if kind == "jsonl":
-            return jsonrows.line_batches(blocks, self.name)
-        if kind == "lines":
-            return tables.plain_batches(blocks, self.name)
-        layout = find_layout(head, request.needed, options.quotes is not False, "\t" if kind == "tsv" else ",")
-        if not layout.header.names or "\ufffd" in "".join(layout.header.names):
-            raise LexfuseError(f"{self.name}: has no readable header; see --encoding and --input-format")
-        return delimited_batches(blocks, layout, options.quotes, self.name)
+    def _binary_batches(self, path: Path, kind: str, request: Request) -> Iterator[Batch]:
+        from lexfuse.corpus.sheets import sheet_batches
+        from lexfuse.corpus.tables import parquet_tables, table_batches
+
+        if kind == "xlsx":
+            yield from sheet_batches(path, self.name, request)
+            return
+        with path.open("rb") as source:
+            for batch in table_batches(parquet_tables(source, self.name, request), self.name):
+                self.done = source.tell()
+                yield batch
 
 
-def _recognise(head: bytes, named: str | None, request: Request, options: CorpusOptions) -> str:
-    # One object a line never starts with a bracket, or with a brace on its own.
-    if re.match(rb'\s*(?:\[\s*(?:\{\s*["}]|\]\s*$|$)|\{[ \t\r]*\n)', head):
-        return "json"
-    if named in ("json", "jsonl"):
-        return "json" if named == "json" and head.lstrip().startswith(b"[") else "jsonl"
-    if re.match(rb'\s*\{\s*(?:"[^"\n]*"\s*:|\})', head):
-        return "jsonl"
-    if named in ("csv", "tsv"):
-        return named
-    layout = find_layout(head, request.needed, options.quotes is not False, ",")
-    if layout.header.known and (
-        layout.is_even or (layout.header.row == 0 and layout.header.names[0][-1:] != " " and named is None)
-    ):
-        return "csv"
-    if named == "lines":
-        return "lines"
-    if any(re.match(rb"""\s*(?:\{\s*["']|\[\s*["\[{])""", line) for line in head.split(b"\n", 5)[:5]):
-        return "jsonl"  # Broken or unusual JSON must get a message, not a score for each line.
-    return "csv" if layout.is_even or options.text_field or request.required else "lines"
+def _text_batches(chunks: Iterator[Chunk], file: str, request: Request, options: CorpusOptions) -> Iterator[Batch]:
+    named = options.format or format_by_name(Path(file))
+    head, chunks = peek(chunks, HEAD_BYTES, lambda data: b"\n" in data.lstrip())
+    if len(head) < HEAD_BYTES and not (head if named == "lines" else head.strip()):
+        return iter(())
+    if named in MAGIC.values():
+        raise LexfuseError(f"{file}: is not {named}; name its format with --input-format")
+    if b"\0" in head[:1024] and not (options.format or options.encoding) and head.count(b"\0") > head.count(b"\n"):
+        raise LexfuseError(f"{file}: is not text in a known encoding; see --encoding and --input-format")
+    if ends_lines_in_returns(head):
+        head, chunks = head.replace(b"\r\n", b"\n").replace(b"\r", b"\n"), with_line_feeds(chunks)
+    match kind := text_format(head, named, request, options):
+        case "jsonl":
+            return jsonrows.line_batches(line_blocks(chunks, file), file)
+        case "json":
+            from lexfuse.corpus.jsonarrays import array_batches
+
+            return array_batches(chunks, file)
+        case "lines":
+            from lexfuse.corpus.documents import plain_batches
+
+            return plain_batches(line_blocks(chunks, file), file)
+    from lexfuse.corpus.delimited import delimited_batches
+    from lexfuse.corpus.header import find_layout
+
+    layout = find_layout(head, request.needed, options.quotes is not False, "\t" if kind == "tsv" else ",")
+    return delimited_batches(line_blocks(chunks, file), layout, options.quotes, file)
 
 
 def list_inputs(corpora: Sequence[Any], options: CorpusOptions) -> list[Input]:
@@ -167,9 +147,7 @@ def _as_table(corpus: Any) -> Any:
 
 
 def _file(path: Path) -> Input:
-    return Input(
-        os.fsencode(path).decode("utf-8", "backslashreplace"), path, path.stat().st_size if path.is_file() else None
-    )
+    return Input(name_of(path), path, path.stat().st_size if path.is_file() else None)
 
 
 def _folder(folder: Path, options: CorpusOptions) -> list[Input]:
@@ -180,7 +158,9 @@ def _folder(folder: Path, options: CorpusOptions) -> list[Input]:
         raise LexfuseError(f"{folder}: has no files; name a folder of text files")
     if options.format:
         return [_file(path) for path in paths]
-    as_documents = "lines" in kinds or not any(kinds)
+    as_documents = not set(kinds) - {"lines", None} or any(
+        kind == "lines" and not ABOUT.match(path.name) for path, kind in zip(paths, kinds, strict=True)
+    )
     chosen = {path: (kind in ("lines", None)) == as_documents for path, kind in zip(paths, kinds, strict=True)}
     if left := [path for path in paths if not chosen[path]]:
         what = "documents" if as_documents else "tables"

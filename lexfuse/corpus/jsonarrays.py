@@ -54,7 +54,9 @@ class Cutter:
 
     def cut(self, text: str, last: bool) -> tuple[list[tuple[int, str]], list[Fault], int]:
         """The whole objects in `text`, each after its line number; the bad ones; and how much text they use."""
-        objects, faults, start, end = [], [], 0, 0
+        objects: list[tuple[int, str]] = []
+        faults: list[Fault] = []
+        start = end = 0
         while token := TOKEN.search(text, end):
             self.line += text.count("\n", start, token.start())
             start = token.start()
@@ -64,10 +66,13 @@ class Cutter:
             end = self._value_end(text, start, last) if kind == "value" else token.end()
             if not end:
                 return objects, faults, start
-            if kind == "value" and token[0] != "{":
+            is_text = token[0] == '"' and bool(self.state)  # A list of strings is a list of texts.
+            if kind == "value" and token[0] != "{" and not is_text:
                 faults.append(fault(self.file, self.line, "is not a JSON object"))
             elif kind == "value" and UNDECODED.search(text, start, end):
                 faults.append(fault(self.file, self.line, *NOT_TEXT))
+            elif is_text:
+                objects.append((self.line, f'{{"text":{text[start:end]}}}'))
             elif kind == "value":
                 objects.append((self.line, LINE_BREAK.sub("", text[start:end])))
             self.state = NEXT[self.state][kind]

@@ -8,8 +8,8 @@ import polars as pl
 
 from lexfuse.corpus import jsontext
 from lexfuse.corpus.batch import JsonText, Rows
+from lexfuse.corpus.columns import as_series
 from lexfuse.corpus.fields import renames
-from lexfuse.corpus.tables import as_series
 
 
 def json_lines(rows: Rows, computed: pl.DataFrame) -> bytes:
@@ -20,7 +20,9 @@ def json_lines(rows: Rows, computed: pl.DataFrame) -> bytes:
     else:
         moves = renames(rows.carried, computed.columns)
         values = {
-            moves.get(name, name): each.values if isinstance(each, JsonText) else jsontext.encode(as_series(each))
+            moves.get(name, name): jsontext.respelled(each.values)
+            if isinstance(each, JsonText)
+            else jsontext.encode(as_series(each))
             for name, each in rows.carried.items()
         }
         opened = "{" + jsontext.joined(values, computed.height)
@@ -45,7 +47,7 @@ def _clear_of(objects: pl.Series, ours: Sequence[str]) -> pl.Series:
     keys = jsontext.encode(members["new"].fill_null(members["key"]))
     rebuilt = members.with_columns(member=keys + ":" + members["value"]).group_by("row", maintain_order=True)
     insides = rebuilt.agg(pl.col("member").str.join(","))["member"]
-    return objects.clone().scatter(suspects, "{" + insides + "}")
+    return jsontext.patched(objects, suspects, "{" + insides + "}")
 
 
 def _spellings(name: str) -> str:

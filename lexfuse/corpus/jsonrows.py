@@ -2,17 +2,17 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 
 import polars as pl
 
 from lexfuse.corpus import jsontext
-from lexfuse.corpus.batch import Batch, Column, Fault, JsonText, Request, Rows, fault, place
+from lexfuse.corpus.batch import Batch, Fault, JsonText, Request, Rows, fault, place
 from lexfuse.corpus.blocks import Block, numbered_lines
 from lexfuse.corpus.fields import ambiguous, spellings, splits
 
-# What polars makes of a value that is no string, or of half a surrogate pair, when asked for a string.
-RESPELLED = r'^(?:(?:-?[0-9][0-9.]*|true|false)$|\{["}]|\[(?:[-0-9"\[\]{]|true|false|null))'
+# What polars makes of a value that is no string when asked for a string: 1.50 comes back as "1.5".
+RESPELLED = r"(?s)^(?:-?[0-9][0-9.]*|true|false|\{.*\}|\[.*\])$"
 # Python writes these and polars refuses them. No stand-in makes a broken line valid.
 STAND_INS = {b"NaN": b"[]", b"-Infinity": b"[]", b"Infinity": b"[]", b"\\ud": b"\\u0", b"\\uD": b"\\u0"}
 DECODER = json.JSONDecoder(parse_int=len, parse_float=len)  # Only checks: the values are not used.
@@ -26,21 +26,20 @@ def line_batches(blocks: Iterable[Block], file: str) -> Iterator[Batch]:
 
 def _load_block(block: Block, file: str, request: Request) -> Rows:
     parsed = _parse(block.data, request.named)
-    if parsed is not None and parsed.height == block.lines and _is_exact(parsed, request):
-        strings = {name: parsed[name].cast(pl.String) for name in request.read}
-        carried: dict[str, Column] = {name: parsed[name] for name in request.keep or ()}
-        objects = (
-            numbered_lines(block, file)[0]["text"].str.strip_chars(jsontext.SPACE) if request.keep is None else None
-        )
-        lines = pl.int_range(block.first, block.first + block.lines, eager=True)
-        return Rows(lines, strings, carried, lambda: _names(numbered_lines(block, file)[0]["text"]), objects)
-    frame, faults = numbered_lines(block, file)
-    # A byte order mark starts a line where files were joined with `cat`.
-    frame = frame.with_columns(pl.col("text").str.strip_chars(jsontext.SPACE + "\ufeff")).filter(pl.col("text") != "")
+    if parsed is not None and parsed.height == block.lines and (rows := _load_parsed(parsed, block, file, request)):
+        return rows
+    frame, faults = _objects(block, file)
     if parsed is None and not _is_valid(block.data):
         broken = [fault(file, line, problem) for line, text in frame.iter_rows() if (problem := _problem(text))]
-        frame, faults = _without(frame, broken), faults + broken
+        frame, faults = frame.filter(~pl.col("line").is_in([line for line, _ in broken])), faults + broken
     return load_objects(frame, faults, file, request)
+
+
+def _objects(block: Block, file: str) -> tuple[pl.DataFrame, list[Fault]]:
+    frame, faults = numbered_lines(block, file)
+    # A byte order mark starts a line where files were joined with `cat`.
+    text = pl.col("text").str.strip_chars(jsontext.SPACE + "\ufeff")
+    return frame.with_columns(text).filter(pl.col("text") != ""), faults
 
 
 def _parse(data: bytes, names: list[str]) -> pl.DataFrame | None:
@@ -53,14 +52,38 @@ def _parse(data: bytes, names: list[str]) -> pl.DataFrame | None:
         return None
 
 
-def _is_exact(parsed: pl.DataFrame, request: Request) -> bool:
-    """Whether the quick way found every field in every row, and can have changed none."""
-    for values in (parsed[name] for name in request.named):
-        if values.null_count():
-            return False
-        if values.dtype == pl.String and (values.str.contains(RESPELLED).any() or values.str.contains("\x00").any()):
-            return False
-    return True
+def _load_parsed(parsed: pl.DataFrame, block: Block, file: str, request: Request) -> Rows | None:
+    """Only the rows in which polars missed a field, or may have changed one, go the exact way."""
+    objects = cache(lambda: _objects(block, file)[0])
+    rows = Rows(
+        pl.int_range(block.first, block.first + block.lines, eager=True),
+        {name: parsed[name].cast(pl.String) for name in request.read},
+        {name: parsed[name] for name in request.keep or ()},
+        lambda: _names(objects()["text"]),
+        objects()["text"] if request.keep is None else None,
+    )
+    doubtful = (
+        pl.select(pl.any_horizontal(False, *(_in_doubt(parsed[name]) for name in request.named))).to_series().arg_true()
+    )
+    if not doubtful.len():
+        return rows
+    # Past this, each field was found in some row, and few rows are read twice.
+    if doubtful.len() > parsed.height // 2 or (exact := load_objects(objects()[doubtful], [], file, request)).faults:
+        return None
+    absent = pl.Series(dtype=pl.String).clear(doubtful.len())
+    for name, strings in rows.strings.items():
+        rows.strings[name] = jsontext.patched(strings, doubtful, exact.strings.get(name, absent))
+    for name in rows.carried:
+        spelled = column.values if isinstance(column := exact.carried.get(name), JsonText) else absent
+        rows.carried[name] = JsonText(jsontext.patched(jsontext.encode(parsed[name]), doubtful, spelled))
+    return rows
+
+
+def _in_doubt(values: pl.Series) -> pl.Series:
+    if values.dtype != pl.String:
+        return values.is_null()
+    # It turns half a surrogate pair into NUL.
+    return (values.str.contains(RESPELLED) | values.str.contains("\x00", literal=True)).fill_null(True)
 
 
 def _is_valid(data: bytes) -> bool:
@@ -84,10 +107,6 @@ def _problem(line: str) -> str | None:
 
 def invalid(error: json.JSONDecodeError) -> str:
     return error.msg.removesuffix(" at").removesuffix(" starting").lower()
-
-
-def _without(frame: pl.DataFrame, faults: list[Fault]) -> pl.DataFrame:
-    return frame.filter(~pl.col("line").is_in([line for line, _ in faults]))
 
 
 def load_objects(frame: pl.DataFrame, faults: list[Fault], file: str, request: Request) -> Rows:

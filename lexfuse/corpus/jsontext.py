@@ -76,8 +76,12 @@ def unquote(strings: pl.Series) -> pl.Series:
         whole = [
             json.loads(text).encode("utf-16", "surrogatepass").decode("utf-16", "replace") for text in strings[cut]
         ]
-        strings = strings.clone().scatter(cut, [json.dumps(text) for text in whole])
+        strings = patched(strings, cut, pl.Series([json.dumps(text) for text in whole]))
     return strings.str.json_decode(pl.String)
+
+
+def patched(values: pl.Series, positions: pl.Series, patches: pl.Series) -> pl.Series:
+    return values.clone().scatter(positions, patches)
 
 
 def lone_surrogates(values: pl.Series) -> pl.Series:
@@ -91,6 +95,13 @@ def plain(values: pl.Series) -> pl.Series:
     is_string = values.str.starts_with('"').fill_null(False)
     strings = unquote(pl.select(pl.when(is_string).then(values)).to_series())
     return pl.select(pl.when(is_string).then(strings).when(values != "null").then(values)).to_series()
+
+
+def respelled(values: pl.Series) -> pl.Series:
+    """Strings with only the escapes they need, as `encode` writes them, so that it does not show how a row was read."""
+    escaped = values.str.contains(r'^".*\\').arg_true()
+    escaped = escaped.filter(values.gather(escaped).str.contains(WELL_PAIRED))
+    return patched(values, escaped, encode(unquote(values.gather(escaped)))) if escaped.len() else values
 
 
 def encode(values: pl.Series) -> pl.Series:

@@ -105,9 +105,11 @@ class Reading(Generic[Result]):
                 self._check(current, needed)
                 before += current.size or current.done if current else 0
                 current, needed = source, Sightings(self.request.needed)
-            self._count(batch, rows)
             kept.add(rows)
             needed.add(rows)
+            if rows.has_header:
+                self._check(source, needed, kept if len(self.inputs) == 1 else None)
+            self._count(batch, rows)
             withheld.append(result)
             waiting += batch.size
             if not (kept.lacking or needed.lacking) or batch.paused or waiting > MAX_WITHHELD_BYTES:
@@ -117,22 +119,21 @@ class Reading(Generic[Result]):
             self.progress(f"{self.totals.rows:,} rows, {rate:.1f} MB/s", before + done, total)
         if current is None:
             raise LexfuseError(f"{self.inputs[0].name if self.inputs else 'the corpus'}: is empty; give one with rows")
-        self._check(current, needed)
-        if kept.lacking and kept.names:
-            raise missing(current.name, kept.lacking[0], kept.names, "give --keep some of those")
+        self._check(current, needed, kept)
         yield from withheld
 
     def _total(self) -> int | None:
         sizes = [source.size for source in self.inputs if source.size is not None]
         return sum(sizes) if len(sizes) == len(self.inputs) else None
 
-    def _check(self, source: Input | None, needed: Sightings) -> None:
+    def _check(self, source: Input | None, needed: Sightings, kept: Sightings | None = None) -> None:
         if source and needed.lacking and (needed.names or needed.rows):
-            is_text = needed.lacking[0] == self.request.text
-            remedy = (
-                "name the text's with --text-field, or give --input-format lines" if is_text else "name one of those"
-            )
+            remedy = "name one of those"
+            if needed.lacking[0] == self.request.text:
+                remedy = "name the one with the text in --text-field (plain text needs --input-format lines)"
             raise missing(source.name, needed.lacking[0], needed.names, remedy)
+        if source and kept and kept.lacking and kept.names:
+            raise missing(source.name, kept.lacking[0], kept.names, "give --keep some of those")
 
     def _count(self, batch: Batch, rows: Rows) -> None:
         for _, message in sorted(rows.faults):
@@ -167,8 +168,12 @@ class Reading(Generic[Result]):
     def _batches(self) -> Iterator[tuple[Input, Batch] | Exception]:
         try:
             for source in self.inputs:
-                yield from ((source, batch) for batch in source.batches(self.request, self.options))
-                if source.empty and len(self.inputs) > 1:
+                batch = None
+                for batch in source.batches(self.request, self.options):
+                    yield source, batch
+                if batch is None and self.options.allow_empty:
+                    yield source, Batch(lambda _: Rows(pl.Series(dtype=pl.Int64), {}, {}, list), 0)
+                elif batch is None and len(self.inputs) > 1:
                     logging.getLogger("lexfuse").info(f"{source.name}: is empty")
         except (LexfuseError, OSError) as error:
             yield error

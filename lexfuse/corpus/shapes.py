@@ -61,6 +61,8 @@ def _object_shape(values: pl.Series, path: Path) -> Shape:
     if not 0 < keys <= MAX_KEYS or not members.height == keys * values.len() == members.n_unique(["row", "key"]):
         return {(path, "unfit"): None}
     columns = jsontext.columns(members, values.len())
+    if any("\0" in key for key in columns):  # Arrow's C interface cannot pass such a name.
+        return {(path, "unfit"): None}
     shape: Shape = {(path, frozenset(columns)): None} | {((*path, key), "key"): None for key in columns}
     for key, inner in columns.items():
         shape |= shape_of(inner, (*path, key))
@@ -106,7 +108,5 @@ def typed(values: pl.Series, dtype: Any) -> pl.Series:
         return jsontext.plain(values)
     values = values.replace("null", None)
     if dtype is None:
-        # Spelled afresh, as the quick way through JSON Lines keeps no escapes: batches must not differ in that.
-        is_string = values.str.starts_with('"').fill_null(False)
-        return jsontext.encode(jsontext.plain(values)).zip_with(is_string, values) if is_string.any() else values
+        return jsontext.respelled(values)
     return values.cast(dtype) if dtype.is_numeric() else values.str.json_decode(dtype)

@@ -1,6 +1,6 @@
 """Rows set aside until the last one has shown what the header and the types must be."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import IO, Any
 
@@ -9,9 +9,9 @@ import pyarrow as pa
 
 from lexfuse.corpus import jsontext
 from lexfuse.corpus.batch import Column, JsonText, Rows
+from lexfuse.corpus.columns import as_series
 from lexfuse.corpus.fields import renames
 from lexfuse.corpus.shapes import Shape, dtype_of, shape_of, typed
-from lexfuse.corpus.tables import as_series
 from lexfuse.errors import LexfuseError
 
 MAX_JSON_FIELDS = 2000
@@ -85,8 +85,8 @@ class Spool:
             known.is_json |= new.is_json
         _check_width(sum(each.is_json for each in self.fields.values()))
 
-    def tables(self, spelled: bool = False) -> Iterator[pa.Table]:
-        """The batches under one schema. If `spelled`, JSON numbers and nested values stay as the input wrote them."""
+    def tables(self, holds: Callable[[Any], bool] = lambda dtype: True) -> Iterator[pa.Table]:
+        """The batches under one schema. JSON of a type that the output never `holds` stays as the input spelled it."""
         dtypes = self._dtypes()
         for table, ours in self._spooled():
             columns = {}
@@ -95,7 +95,7 @@ class Spool:
                     present = name in table.column_names and table[name].type == known.own_type
                     columns[name] = table[name] if present else pa.nulls(len(ours), known.own_type)
                 else:
-                    dtype = None if spelled and dtypes[name] != pl.String else dtypes[name]
+                    dtype = dtypes[name] if dtypes[name] is not None and holds(dtypes[name]) else None
                     columns[name] = typed(_json_text(table, name, len(ours)), dtype).to_arrow()
             moves = renames(columns, ours.column_names)
             names = [moves.get(name, name) for name in columns] + ours.column_names

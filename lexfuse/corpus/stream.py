@@ -12,10 +12,10 @@ from typing import IO, TYPE_CHECKING, Any, TypeVar
 import polars as pl
 
 from lexfuse.corpus.batch import Request, Rows
-from lexfuse.corpus.inputs import PACKED_SUFFIXES, format_by_name
 from lexfuse.corpus.jsonlines import json_lines
 from lexfuse.corpus.options import OUTPUT_FORMATS, CorpusOptions
 from lexfuse.corpus.read import Reading, Totals
+from lexfuse.corpus.recognise import PACKED_SUFFIXES, format_by_name
 from lexfuse.errors import LexfuseError
 from lexfuse.files import StrPath, check_output, whole_file
 from lexfuse.progress import Progress, no_progress
@@ -157,9 +157,14 @@ def _write_with_header(
         if kind == "parquet":
             writers.write_parquet(spool.tables(), stream, metadata)
         elif kind == "xlsx":
-            writers.write_workbook(spool.tables(), stream, str(output or "standard output"), metadata)
+            writers.write_workbook(
+                spool.tables(lambda dtype: not dtype.is_nested()), stream, str(output or "standard output"), metadata
+            )
         else:
-            _write(writers.delimited(spool.tables(spelled=True), "," if kind == "csv" else "\t"), stream)
+            _write(
+                writers.delimited(spool.tables(lambda dtype: dtype == pl.String), "," if kind == "csv" else "\t"),
+                stream,
+            )
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import polars as pl
 import pyarrow as pa
 
-from lexfuse.corpus.tables import as_series, written
+from lexfuse.corpus.columns import as_series, written
 from lexfuse.spreadsheets import FORMULA, guard, write_sheet
 
 ROW_GROUP_BYTES = 16_000_000

@@ -1,0 +1,73 @@
+"""Rows from inputs that already have columns, and typed columns as text."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import polars as pl
+
+from lexfuse.corpus import jsontext
+from lexfuse.corpus.batch import Column, Fault, Request, Rows
+from lexfuse.corpus.fields import field_names, field_path, folded
+from lexfuse.errors import LexfuseError
+
+
+def load_columns(
+    columns: Mapping[str, Any], lines: pl.Series, faults: list[Fault], file: str, request: Request
+) -> Rows:
+    """The columns are polars series or Arrow arrays. Those only carried stay as they are, to keep their types."""
+    converted = {name: as_series(values) for name, values in columns.items() if may_hold(name, request)}
+    schema = {name: converted[name].dtype if name in converted else None for name in columns}
+    paths = {name: path for name in request.named if (path := field_path(schema, name, file))}
+    found = {name: _inner(converted[path[0]], path[1:]) for name, path in paths.items()}
+    if request.text in found and found[request.text].dtype.is_nested():
+        raise LexfuseError(f"{file}: {request.text!r} holds lists or objects; name a text inside it with --text-field")
+    carried: dict[str, Column] = dict(columns) if request.keep is None else {}
+    for name in request.keep or ():
+        if name in found:
+            carried[name] = columns[paths[name][0]] if len(paths[name]) == 1 else found[name]
+    strings = {name: as_strings(found[name], file) for name in request.read if name in found}
+
+    def names() -> list[str]:
+        return field_names({name: as_series(values).dtype for name, values in columns.items()})
+
+    return Rows(lines, strings, carried, names, faults=faults, has_header=True)
+
+
+def may_hold(name: str, request: Request) -> bool:
+    return any(f"{folded(wanted)}.".startswith(f"{folded(name)}.") for wanted in request.named)
+
+
+def _inner(values: pl.Series, path: Sequence[str]) -> pl.Series:
+    for name in path:
+        values = values.struct.unnest()[name]
+    return values
+
+
+def as_series(values: Any) -> pl.Series:
+    if isinstance(values, pl.Series):
+        return values
+    import pyarrow as pa
+
+    if isinstance(values.type, pa.BaseExtensionType):
+        values = pa.chunked_array([chunk.storage for chunk in values.chunks], values.type.storage_type)
+    if pa.types.is_decimal256(values.type):
+        values = values.cast(pa.string())
+    return pl.Series(values)
+
+
+def as_strings(values: pl.Series, file: str) -> pl.Series:
+    """Text as it is, dates as ISO 8601, and anything else as JSON spells it."""
+    if values.dtype == pl.Binary:
+        try:
+            return values.cast(pl.String)
+        except pl.exceptions.PolarsError as error:
+            raise LexfuseError(f"{file}: a field holds bytes that are not UTF-8 text; name another") from error
+    return written(values)
+
+
+def written(values: pl.Series) -> pl.Series:
+    if isinstance(values.dtype, pl.Datetime):
+        return values.dt.to_string("%Y-%m-%dT%H:%M:%S%.f" + ("%:z" if values.dtype.time_zone else ""))
+    if values.dtype.is_nested() or values.dtype in (pl.Binary, pl.Duration, pl.Time):
+        return jsontext.plain(jsontext.encode(values))
+    return values.cast(pl.String)

@@ -1,0 +1,112 @@
+import csv
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lexfuse import LexfuseError
+from lexfuse.corpus import batch
+
+sizes = pytest.mark.usefixtures("any_batch_size")
+
+
+@sizes
+def test_as_a_spreadsheet_saves_it(read, fixtures):
+    rows = read(fixtures / "corpora/title_semicolons_cp1252.csv", "id", "note", "_line")
+    assert rows == [("très bien; merci", "007", "1,5", 4), ("two\nlines", "008", None, 6)]
+
+
+@sizes
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,text\r1,a\r2,b\r",
+        "sep=|\nid|text\n1|a\n2|b",
+        "Survey\nExported:,today\n\nid, text\n1,a\n\n2,b\n,\n",
+        "id,text,\n1,a,\n2,b,,\n",
+        '\ufeff"id"\t"text"\r\n"1"\t"a"\r\n"2"\t"b"\r\n'.encode("utf-16-le"),
+    ],
+)
+def test_forms_of_one_table(read, save, content):
+    assert read(save("a.csv", content), "id") == [("a", "1"), ("b", "2")]
+
+
+@sizes
+def test_a_stray_quote_swallows_no_row(read, fixtures):
+    path = fixtures / "corpora/stray_quote.csv"
+    with pytest.raises(LexfuseError, match="line 3: a quote is stray"):
+        read(path)
+    assert read(path, skip_bad=True) == ["a fine start", "a good row", 'a "quoted" row', "the last row"]
+
+
+@sizes
+def test_quotes_inside_a_cell_are_text(read, save):
+    assert read(save("a.csv", 'id,text\n1,a 5" disk\n2,plain\n3,a 3" disk\n')) == ['a 5" disk', "plain", 'a 3" disk']
+
+
+@sizes
+def test_quotes_that_join_rows_of_a_tsv_need_a_decision(read, save):
+    path = save("a.tsv", 'id\ttext\n1\t"begins\n2\tends"\n')
+    with pytest.raises(LexfuseError, match=r"line 2: .*--no-quotes"):
+        read(path)
+    assert read(path, quotes=False) == ['"begins', 'ends"']
+    assert read(path, quotes=True) == ["begins\n2\tends"]
+
+
+@sizes
+def test_two_stray_quotes_do_not_make_one_row_of_three(read, save):
+    with pytest.raises(LexfuseError, match="line 2: a quote joins lines"):
+        read(save("a.csv", 'id,text\n1,"opens\n2,is taken in\n3,a disk of 5"\n'))
+
+
+def test_endless_stray_quotes_are_refused(read, save):
+    with pytest.raises(LexfuseError, match="line 2"):
+        read(save("a.csv", "id,text\n" + 'a","b\n' * 50_000), skip_bad=True)
+
+
+@sizes
+@pytest.mark.parametrize("row", ["2,b,extra", "2", '2,"open'])
+def test_ragged_rows(read, save, row):
+    path = save("a.csv", f'id,text\n1,"a\na"\n{row}\n3,c\n')
+    with pytest.raises(LexfuseError, match="line 4"):
+        read(path)
+    assert read(path, skip_bad=True) == ["a\na", "c"]
+
+
+@sizes
+def test_one_column_keeps_its_blank_rows_and_commas(read, save):
+    assert read(save("a.csv", 'text\nyes, good\n\n"a\nb"\n""\nlast\n')) == ["yes, good", "", "a\nb", "", "last"]
+
+
+def test_a_cell_that_spells_the_field_is_no_header(read, save):
+    with pytest.raises(LexfuseError, match=r"no field 'text'.*'kind', 'body'"):
+        read(save("a.csv", "kind,body\nimage,a\ntext,b\nimage,c\n"))
+
+
+def test_every_column_gets_its_own_name(append, save):
+    (row,) = append(save("a.csv", ",text,n,n,n_2,*,^a$\n0,a,1,2,3,4,5\n"))
+    assert row == {"column_1": "0", "text": "a", "n": "1", "n_3": "2", "n_2": "3", "*": "4", "^a$": "5", "tokens": 1}
+
+
+def test_a_cell_of_many_megabytes(read, save):
+    text = 'a "long" line\n' * 700_000
+    quoted = text.replace('"', '""')
+    assert read(save("a.csv", f'text,id\n"{quoted}",1\nshort,2\n'), "_line") == [(text, 2), ("short", 700_003)]
+
+
+@given(
+    rows=st.lists(st.lists(st.text('ab ",;\t\n\r\u2028é\0', max_size=6), min_size=2, max_size=2), max_size=12),
+    separator=st.sampled_from(",;\t"),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    size=st.sampled_from([5, 40, 10_000]),
+)
+def test_whatever_csv_writes_is_read_back(read, tmp_path_factory, rows, separator, quoting, size):
+    text = io.StringIO()
+    numbered = [[str(number), *row] for number, row in enumerate(rows)]
+    csv.writer(text, delimiter=separator, quoting=quoting).writerows([["id", "text", "note"], *numbered])
+    path = tmp_path_factory.mktemp("csv") / "a.csv"
+    path.write_bytes(text.getvalue().encode())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(batch, "BATCH_BYTES", size)
+        assert read(path, "note", quotes=True) == [(first, second or None) for first, second in rows]

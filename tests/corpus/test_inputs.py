@@ -1,0 +1,138 @@
+import bz2
+import datetime
+import gzip
+import io
+import lzma
+import sys
+
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from lexfuse import LexfuseError
+from lexfuse.corpus.fields import find_field
+from lexfuse.corpus.read import read_fields
+from lexfuse.spreadsheets import write_sheet
+
+sizes = pytest.mark.usefixtures("any_batch_size")
+LINES = b'{"text": "a"}\n{"text": "b"}\n'
+PACKERS = [gzip.compress, bz2.compress, lzma.compress, lambda data: pa.compress(data, "zstd", asbytes=True)]
+
+
+@sizes
+@pytest.mark.parametrize("pack", PACKERS)
+def test_compression_is_known_by_content(read, save, pack):
+    assert read(save("unnamed", pack(LINES) + pack(LINES))) == [*"abab"]
+    with pytest.raises(LexfuseError, match="cut off"):
+        read(save("cut", pack(LINES * 50)[:-5]), skip_bad=True)
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        (LINES, ["a", "b"]),
+        (gzip.compress(LINES), ["a", "b"]),
+        (LINES.decode().encode("utf-16"), ["a", "b"]),
+        (b"id;Text\n1;a\n", ["a"]),
+        (b"Good, really\nBad, sadly\n", ["Good, really", "Bad, sadly"]),
+        (b"[laughs] fine\n{sic} too\n", ["[laughs] fine", "{sic} too"]),
+        (b"Nice photo, text, and more\n", ["Nice photo, text, and more"]),
+        (b'[\n "a",\n "b"\n]', ["a", "b"]),
+        (b"x^ is no zlib header\n", ["x^ is no zlib header"]),
+    ],
+)
+def test_standard_input_is_known_by_content(read, monkeypatch, content, texts):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
+    assert read("-") == texts
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"id,review\n1,a\n2,b\n", "no field 'text'"),
+        (b"warning: slow\n" + LINES, "line 1: is not valid JSON"),
+        (b"{'text': 'a'}\n", "line 1: is not valid JSON"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0", "not text"),
+        (b"PAR1\x15\x00 and no more", "cut off"),
+        (b"", "is empty"),
+    ],
+)
+def test_what_is_not_plain_lines_is_not_read_as_such(read, save, content, message):
+    with pytest.raises(LexfuseError, match=message):
+        read(save("unnamed", content))
+
+
+@sizes
+def test_plain_lines_end_only_at_line_ends(read, save):
+    assert read(save("a.txt", "text\r\n\r\na\u2028b\x0c\x85\nlast")) == ["text", "", "a\u2028b\x0c\x85", "last"]
+
+
+@sizes
+def test_a_late_accent_settles_the_encoding(read, save):
+    assert read(save("a.txt", b"plain\n" * 60 + b"caf\xe9 \x93ok\x94\n"))[-1] == "café “ok”"
+
+
+@sizes
+def test_mixed_encodings_are_never_misread(read, save):
+    late = save("late.txt", "café\n".encode() + b"caf\xe9\nlast\n")
+    with pytest.raises(LexfuseError, match="line 2: has bytes"):
+        read(late)
+    assert read(late, skip_bad=True) == ["café", "last"]
+    with pytest.raises(LexfuseError, match="mixes UTF-8"):
+        read(save("early.txt", b"caf\xe9\n" + "café\n".encode()))
+
+
+def test_a_named_encoding(read, save):
+    path = save("a.csv", "id,text\n1,хорошо\n".encode("cp1251"))
+    assert read(path, encoding="cp1251") == ["хорошо"]
+    with pytest.raises(LexfuseError, match="not a text encoding"):
+        read(path, encoding="rot13")
+
+
+@sizes
+def test_a_folder_gives_a_row_for_each_document(read, save, tmp_path):
+    second, first = save("b/2.txt", b"caf\xe9\ntwo lines"), save("1.txt", "")
+    save(".hidden", "no")
+    assert read(tmp_path, "path") == [("", str(first)), ("café\ntwo lines", str(second))]
+    save("photo.png", b"\x89PNG\0")
+    with pytest.raises(LexfuseError, match=r"photo\.png: is not plain text"):
+        read(tmp_path)
+
+
+def test_shards_by_folder_or_pattern(read, save, tmp_path):
+    save("1.jsonl", LINES), save("2.jsonl", ""), save("3.csv", "text\nc\n"), save("_SUCCESS", "")
+    assert read(tmp_path) == read(tmp_path / "?.*") == [*"abc"]
+
+
+def test_each_file_needs_the_field(save):
+    with pytest.raises(LexfuseError, match=r"2\.jsonl: has no field 'text'"):
+        list(read_fields([save("1.jsonl", LINES), save("2.jsonl", '{"body": "c"}\n')], []))
+
+
+@sizes
+def test_typed_tables_give_strings(read, tmp_path):
+    when = datetime.datetime(2024, 5, 6, 7, 8, 9, tzinfo=datetime.UTC)
+    table = pa.table({"Text": ["a", None], "at": [when, None], "day": [when.date()] * 2, "user": [{"id": 2**62}, None]})
+    pq.write_table(table, tmp_path / "a.parquet")
+    expected = [("a", "2024-05-06T07:08:09+00:00", "2024-05-06", str(2**62)), (None, None, "2024-05-06", None)]
+    for corpus in (table, pl.DataFrame(table), tmp_path / "a.parquet"):
+        assert read(corpus, "at", "day", "user.id") == expected
+
+
+@sizes
+def test_a_workbook(append, tmp_path):
+    rows = [[], ["id", "Text", "day"], [1, "a", datetime.date(2024, 5, 6)], [], ["007", 2.5, None, "aside"]]
+    write_sheet(tmp_path / "a.xlsx", ["A title"], rows)
+    assert append(tmp_path / "a.xlsx") == [
+        {"id": 1, "Text": "a", "day": "2024-05-06", "tokens": 1},
+        {"id": "007", "Text": 2.5, "day": None, "column_4": "aside", "tokens": 3},
+    ]
+
+
+def test_find_field_in_a_frame():
+    frame = pl.DataFrame({"*": ["star"], "TEXT": ["outer"], "data": [{"Text": "inner"}]})
+    found = [frame.select(find_field(frame.schema, name)).item() for name in (None, "data.text", "*")]
+    assert found == ["outer", "inner", "star"]
+    with pytest.raises(LexfuseError, match=r"'data\.Text'"):
+        find_field(frame.schema, "body")
