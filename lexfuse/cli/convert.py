@@ -1,0 +1,28 @@
+import click
+
+from lexfuse.cli.reading import reading_options, show_lexicon, to_option
+from lexfuse.lexicon.options import ReadOptions
+
+
+@click.command()
+@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+@click.option("-o", "--output", metavar="OUT", help="The file to write.")
+@to_option
+@reading_options
+def convert(sources: tuple[str, ...], output: str | None, to: str | None, options: ReadOptions) -> None:
+    """Read lexica into one table, or write one for another tool.
+
+    A SOURCE is a published lexicon, a list of your own, a folder or archive that holds one, a table that lexfuse
+    wrote, `bundled`, or - for standard input.
+
+    \b
+    Examples:
+      lexfuse convert lexica/vader lexica/huliu -o two.parquet
+      lexfuse convert ratings.xlsx --range 1 9 -o ratings.tsv
+      lexfuse convert fused.parquet --to vader -o vader_lexicon.txt
+    """
+    from lexfuse.api.convert import convert
+
+    table = convert(sources, output=output, to=to, options=options)
+    if output is None:
+        show_lexicon(table, None, to)

@@ -1,0 +1,148 @@
+"""Adapters: TOML files that say how a lexicon is laid out, and who made it."""
+
+import math
+import tomllib
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from types import UnionType
+from typing import Any, Literal, get_args, get_origin, get_type_hints
+
+from lexfuse.decoding import decode
+from lexfuse.errors import LexfuseError
+from lexfuse.lexicon.provenance import Scale
+
+Column = str | int  # Headers, alternatives joined by `|`; or a position counted from 1.
+
+OWN_TABLE = "table"
+
+
+@dataclass(frozen=True)
+class Adapter:
+    """docs/adapters.md explains each field."""
+
+    format: str
+    scale: Scale
+    name: str = ""
+    title: str = ""
+    language: str | None = None
+    languages: dict[str, str] = field(default_factory=dict)
+    licence: str = "none stated"
+    restricted: bool = True
+    citation: str = ""
+    url: str = ""
+    trust: float | None = None
+
+    recognise: list[dict[str, str]] = field(default_factory=list)
+    rows: dict[str, int] = field(default_factory=dict)
+
+    syntax: Literal["table", "list", "keyed", "xml", "python", "liwc"] = "table"
+    delimiter: str = ""
+    comment: str = ""
+    squeeze: bool = False
+    element: str = ""
+    columns: list[str] = field(default_factory=list)
+
+    word: Column = 1
+    label: list[Column] = field(default_factory=lambda: [2])
+    values: dict[str, list[float]] = field(default_factory=dict)
+    sign: str = ""
+    only: dict[str, str] = field(default_factory=dict)
+    min_count: float = 0
+    drop_neutral: bool = False
+    remedy: str = ""
+
+    separator: str = ""
+    forms: str = ""
+    rank: str = ""
+    rewrite: list[list[str]] = field(default_factory=list)
+    skip: dict[str, str] = field(default_factory=dict)
+    wildcards: bool = False
+
+
+@cache
+def built_in() -> dict[str, Adapter]:
+    found = sorted((each.name, each) for each in files("lexfuse.adapters").iterdir() if each.name.endswith(".toml"))
+    return {name[:-5]: _adapter(name[:-5], tomllib.loads(each.read_text("utf-8"))) for name, each in found}
+
+
+def adapter_named(name: str) -> Adapter:
+    """A built-in adapter, or the user's own from a path."""
+    if name.lower() in built_in():
+        return built_in()[name.lower()]
+    if not name.lower().endswith(".toml"):
+        known = ", ".join([*built_in(), OWN_TABLE])
+        raise LexfuseError(f"--from {name}: is not a format; use one of {known}, or the path of a .toml adapter")
+    if not Path(name).is_file():
+        raise LexfuseError(f"{name}: no such adapter file; check the path given to --from")
+    try:
+        fields = tomllib.loads(decode(Path(name).read_bytes(), name))
+        _check_fields(fields)
+        adapter = _adapter(Path(name).stem, fields)
+        check_scale(adapter.scale)
+        _check_label(adapter)
+    except (ValueError, RecursionError) as error:
+        raise LexfuseError(f"{name}: {error}; correct the adapter (see docs/adapters.md)") from error
+    return adapter
+
+
+def _adapter(format: str, fields: dict[str, Any]) -> Adapter:
+    return Adapter(**{**fields, "format": format, "scale": scale_of(**fields["scale"])})
+
+
+def scale_of(kind: Any, low: float | None = None, high: float | None = None, neutral: float | None = None) -> Scale:
+    """Unless it is stated, neutral is 0 in a range that spans 0, and otherwise the middle of the range."""
+    if neutral is None and kind in ("real", "ratings") and low is not None and high is not None and not low < 0 < high:
+        neutral = (low + high) / 2
+    return Scale(kind, None if low is None else float(low), None if high is None else float(high), float(neutral or 0))
+
+
+def check_scale(scale: Scale) -> None:
+    if not all(_is(getattr(scale, name), kind) for name, kind in get_type_hints(Scale).items()):
+        raise ValueError("the scale needs a known kind and finite numbers")
+    if scale.low is None or scale.high is None:
+        if scale.kind == "ratings" or scale.low != scale.high:
+            raise ValueError("the scale needs both `low` and `high`")
+    elif scale.low >= scale.high or not scale.low <= scale.neutral <= scale.high:
+        raise ValueError(f"the range {scale.low:g} to {scale.high:g} must rise, and hold neutral ({scale.neutral:g})")
+
+
+def _check_fields(fields: dict[str, Any]) -> None:
+    if not isinstance(fields.get("scale"), dict) or "kind" not in fields["scale"]:
+        raise ValueError('needs a scale, such as scale = { kind = "real", low = -5, high = 5 }')
+    settings = {name: value for name, value in fields.items() if name != "scale"}
+    for given, described in ((settings, Adapter), (fields["scale"], Scale)):
+        kinds = get_type_hints(described)
+        for name, value in given.items():
+            if name not in kinds:
+                raise ValueError(f"`{name}` is not a setting")
+            if not _is(value, kinds[name]):
+                kind = kinds[name].__name__ if type(kinds[name]) is type else str(kinds[name])
+                raise ValueError(f"`{name}` must be {kind.replace('typing.Literal', 'one of ')}")
+
+
+def _check_label(adapter: Adapter) -> None:
+    kind = adapter.scale.kind
+    width = {"binary": (1, 2), "real": (1,), "pair": (2,), "classes": (3,)}.get(kind, range(1, 1001))
+    if any(len(label) not in width for label in adapter.values.values() if label):
+        raise ValueError(f"each of `values` must be a whole label on the {kind} scale")
+    named = bool(adapter.values) or (kind == "classes" and len(adapter.label) == 1)
+    if len(adapter.label) not in ((1,) if named else width):
+        raise ValueError(f"`label` names {len(adapter.label)} columns, which does not fit the {kind} scale")
+    if any(len(rule) != 2 for rule in adapter.rewrite):
+        raise ValueError("each `rewrite` is a pattern and its replacement")
+    if any(isinstance(column, int) and column < 1 for column in [adapter.word, *adapter.label]):
+        raise ValueError("columns are counted from 1")
+
+
+def _is(value: Any, kind: Any) -> bool:
+    outer, inner = get_origin(kind), get_args(kind)
+    if outer is Literal:
+        return value in inner
+    if outer is UnionType:
+        return any(_is(value, each) for each in inner)
+    if outer in (list, dict):
+        items = value.values() if isinstance(value, dict) else value
+        return isinstance(value, outer) and all(_is(item, inner[-1]) for item in items)
+    return type(value) in (int, float) and math.isfinite(value) if kind is float else type(value) is kind

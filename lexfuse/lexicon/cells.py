@@ -1,0 +1,71 @@
+"""What a cell can say: a number, a polarity, a mark or a header, in the ways people spell them."""
+
+import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lexfuse.lexicon.grid import Grid, Mask, mask, matches
+from lexfuse.lexicon.scales import Floats
+
+_DIGITS = r"(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?"
+_PLAIN_NUMBER = r"^-?[0-9]+(?:\.[0-9]+)?$"
+_NUMBER = re.compile(rf"'?[-+−–]?\s?{_DIGITS}|\({_DIGITS}\)|{_DIGITS}-")
+
+POLARITY_WORDS = {
+    **dict.fromkeys(["positive", "pos", "+", "positiv", "positif", "positivo", "positiva", "positief"], "positive"),
+    **dict.fromkeys(["negative", "neg", "-", "negativ", "négatif", "negativo", "negativa", "negatief"], "negative"),
+    **dict.fromkeys(["neutral", "neu", "neut", "neutre", "neutro", "neutra", "neutraal"], "neutral"),
+    **dict.fromkeys(["both", "mixed"], "both"),
+}
+CLASS_COUNTS: dict[str, list[float]] = {
+    "negative": [1, 0, 0],
+    "neutral": [0, 1, 0],
+    "positive": [0, 0, 1],
+    "both": [1, 0, 1],
+}
+
+
+def is_number(cell: str) -> bool:
+    return len(cell) < 400 and bool(_NUMBER.fullmatch(cell))
+
+
+def is_value(cell: str) -> bool:
+    return is_number(cell) or cell.lower() in POLARITY_WORDS
+
+
+def header_key(cell: str) -> str:
+    """`V.Mean.Sum` and `v_mean_sum` are one header."""
+    return " ".join(re.findall(r"[^\W_]+", cell.lower())) or cell.strip()
+
+
+def is_among(name: str, patterns: Iterable[str]) -> bool:
+    return any(fnmatchcase(name.lower(), pattern.lower()) for pattern in patterns)
+
+
+def numbers(cells: pa.Array, grid: Grid, remedy: str = "correct it") -> Floats:
+    """Cells as numbers. They may have a decimal comma, a typeset minus or an accountant's brackets."""
+    unusual = ~matches(cells, _PLAIN_NUMBER)
+    if unusual.any():
+        grid.refuse(mask(pc.equal(cells, "")), f"has no score, or is cut off; {remedy}")
+        if matches(cells, r"\.").any():
+            doubt = "{} may mean thousands, as other scores have a decimal point; use one decimal mark"
+            grid.refuse(matches(cells, r"^\D?[1-9][0-9]{0,2},[0-9]{3}$"), doubt, cells)
+        spelled = cells.filter(unusual).to_pylist()
+        faulty = unusual.copy()
+        faulty[unusual] = [not is_number(cell) for cell in spelled]
+        grid.refuse(faulty, f"{{}} is not a number; {remedy}", cells)
+        cells = pc.replace_with_mask(cells, unusual, pa.array([_plain(cell) for cell in spelled]))
+    return cells.cast(pa.float64()).to_numpy()
+
+
+def _plain(cell: str) -> str:
+    negative = cell.lstrip("'")[0] in "-−–(" or cell.endswith("-")
+    return "-" * negative + cell.strip("'+-−–()").strip().replace(",", ".")
+
+
+def marks(cells: pa.Array) -> Mask:
+    """Whether each cell puts its word in the column's category. A negative year means that it was taken out."""
+    return ~matches(cells, r"(?i)^(?:|0+(?:[.,]0*)?|'?[-−].*|false|falsch|no|n|na|n/a|#n/a|nan|null|none)$")

@@ -1,0 +1,137 @@
+"""The header of a user's own table, and what kind of cells each column holds."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise, zip_longest
+
+import numpy as np
+
+from lexfuse.errors import LexfuseError
+from lexfuse.lexicon.adapter import Column
+from lexfuse.lexicon.cells import POLARITY_WORDS, header_key, is_among, is_number
+from lexfuse.lexicon.grid import Grid, matches, shown
+from lexfuse.lexicon.options import ReadOptions
+from lexfuse.lexicon.recognise import position
+
+# In order of preference.
+WORD_HEADERS = (
+    "word|words|term|terms|token|phrase|entry|dicterm|keyword|expression|concept|lemma|emoji|emoticon"
+    "|wort|begriff|mot|terme|palabra|parola|palavra|woord"
+)
+_TITLE_ROWS = 20
+
+
+@dataclass(frozen=True)
+class Columns:
+    grid: Grid  # The entries alone.
+    header: list[str]
+    kinds: list[str]  # For each column: number, label, text or empty.
+    above: int  # How many rows of title there were.
+
+    @cached_property
+    def rows(self) -> list[list[str]]:
+        return [row + [""] * (len(self.kinds) - len(row)) for row in self.grid.sample]
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return [header_key(name) for name in self.header] + [""] * (len(self.kinds) - len(self.header))
+
+    @property
+    def named_word(self) -> int | None:
+        return position(WORD_HEADERS, self.header)
+
+    def of_kind(self, kind: str) -> list[int]:
+        return [index for index, each in enumerate(self.kinds) if each == kind]
+
+    def counts_rows(self, index: int) -> bool:
+        """Whether a column before the words only numbers the rows, perhaps with gaps."""
+        cells = [row[index][:18] for row in self.rows]
+        rising = all(map(str.isdecimal, cells)) and all(int(one) < int(other) for one, other in pairwise(cells))
+        return rising and "text" not in self.kinds[:index]
+
+    def names(self, indices: list[int]) -> str:
+        names = [shown(self.header[each]) if self.keys[each] else f"column {each + 1}" for each in indices]
+        return " or ".join(names[:8]) + " or others" * (len(names) > 8)
+
+    def index(self, column: Column, option: str) -> int:
+        found = position(str(column), self.header)
+        if found is None and str(column).isdecimal():
+            found = int(column) - 1
+        if found is None or not 0 <= found < len(self.kinds):
+            known = self.names(list(range(len(self.kinds))))
+            raise LexfuseError(f"{self.grid.origin}: has no column {shown(str(column))}; give {option} {known}")
+        return found
+
+
+def find_columns(grid: Grid, options: ReadOptions) -> Columns | None:
+    """None if the file holds nothing but words."""
+    rows = grid.sample
+    top = next((number for number, row in enumerate(rows[:_TITLE_ROWS]) if _is_header(row, options)), None)
+    kinds = _kinds([row for row in rows[0 if top is None else top + 1 :] if len(row) > 1], options)
+    valued = [index for index, kind in enumerate(kinds) if kind in ("number", "label")]
+    if top is None:
+        if not valued or sum(len(row) > 1 for row in rows) < min(len(rows) / 2, len(rows) - 5):
+            return None
+        first = next(number for number, row in enumerate(rows) if _is_entry(row, valued, kinds, options))
+        first += rows[first] in (["0", "1"], ["", "0", "1"])  # What pandas writes for columns with no names.
+        top = next((number for number in reversed(range(first)) if len(rows[number]) > valued[0] > -1), None)
+        top = top if top is not None and len(rows[top]) > 1 else None
+    else:
+        first = top + 1
+    header = [] if top is None else rows[top]
+    if header:
+        first = (top or 0) + 1
+    body = grid[first:]
+    if not len(body):
+        raise LexfuseError(f"{grid.origin}: has a header but no entries; it may be cut off")
+    if header:
+        # Exports that were joined end to end repeat their header.
+        body = body[~np.logical_and(*(matches(body.column(each), _exactly(header[each])) for each in (0, 1)))]
+    kinds = _kinds(body.sample, options)
+    columns = Columns(body, header, kinds + ["empty"] * (len(header) - len(kinds)), first - bool(header))
+    if header and len(kinds) == len(header) + 1 and columns.counts_rows(0):  # R leaves its row names unnamed.
+        return Columns(body, ["", *header], kinds, columns.above)
+    _check_widths(columns)
+    return columns
+
+
+def _exactly(text: str) -> str:
+    return "^" + re.sub(r"([!-/:-@\[-^`{-~])", r"\\\1", text) + "$"
+
+
+def _check_widths(columns: Columns) -> None:
+    """A number beyond the last column is the rest of a score whose decimal comma was taken for a delimiter."""
+    spare = columns.grid.column(len(columns.header) or len(columns.kinds))
+    problem = "has the number {} beyond the last column; quote cells that hold a comma, or use a decimal point"
+    columns.grid.refuse(matches(spare, r"^[-+]?\d[\d.]*$"), problem, spare)
+
+
+def _is_header(row: list[str], options: ReadOptions) -> bool:
+    """`word,score` and `word,positive,negative` are headers, but `word,1` and `term,neutral` are entries."""
+    named = position(str(options.word_column or WORD_HEADERS), row) is not None
+    labels = sum(cell.lower() in POLARITY_WORDS for cell in row)
+    return named and len(row) > 1 and not any(map(is_number, row)) and (labels != 1 or len(row) > 2)
+
+
+def _is_entry(row: list[str], valued: list[int], kinds: list[str], options: ReadOptions) -> bool:
+    """A mistyped score counts too, so that its row is refused and not taken for the header."""
+    cells = [(row[index], kinds[index]) for index in valued if index < len(row)]
+    return len(row) > 1 and any(
+        _kind(cell, options) == kind or re.fullmatch(r"[-+]?[.,]?\d\S{0,6}", cell) for cell, kind in cells
+    )
+
+
+def _kinds(rows: list[list[str]], options: ReadOptions) -> list[str]:
+    kinds = []
+    for cells in zip_longest(*rows, fillvalue=""):
+        filled = [_kind(cell, options) for cell in cells if cell]
+        usual = [kind for kind in ("number", "label") if kind in filled and filled.count(kind) >= len(filled) / 2]
+        kinds.append(usual[0] if usual else "text" if filled else "empty")
+    return kinds
+
+
+def _kind(cell: str, options: ReadOptions) -> str:
+    if is_number(cell):
+        return "number"
+    return "label" if cell.lower() in POLARITY_WORDS or is_among(cell, options.positive + options.negative) else "text"

@@ -1,0 +1,161 @@
+"""From rows to entries: a word in normal form and a label on the lexicon's scale."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lexfuse.lexicon.adapter import Adapter
+from lexfuse.lexicon.cells import CLASS_COUNTS, POLARITY_WORDS, marks, numbers
+from lexfuse.lexicon.grid import Grid, Mask, mask, matches
+from lexfuse.lexicon.layout import Body
+from lexfuse.lexicon.provenance import Scale
+from lexfuse.lexicon.scales import Floats, label_matrix
+from lexfuse.text.normal import normal_word
+
+MAX_RATINGS = 1_000
+MAX_WORD_CHARACTERS = 1_000
+# Two letters and then one star: `abandon*` and `fair-*`, but not `:*`, `:-D*` or `bull****`.
+WILDCARD = r"\pL\pM*\pL[^*\s]*\*$"
+_SPREADSHEET_ERROR = r"^(?:#(?:NAME\?|VALUE!|REF!|DIV/0!|N/A|ERROR!)|Err:5\d\d)$"
+
+
+@dataclass(frozen=True)
+class Entries:
+    """A word may come several times. Ratings are padded with NaN."""
+
+    words: pa.Array
+    labels: Floats
+    weights: Floats
+    wildcards: Mask
+    rows_read: int
+    skipped: Counter[str] = field(default_factory=Counter)
+
+
+def entries_of(body: Body) -> Entries:
+    adapter, skipped, rows_read = body.adapter, Counter(body.skipped), len(body.grid)
+    for column, pattern in adapter.only.items():
+        cells = body.cells(column)
+        body.grid.refuse(mask(pc.equal(cells, "")), f"has no {column}, or is cut off; correct it")
+        wanted = matches(cells, f"(?i)^(?:{pattern})$")
+        skipped["with no polarity"] += int((~wanted).sum())
+        body = replace(body, grid=body.grid[wanted])
+    cells = body.cells(adapter.word)
+    body.grid.refuse(mask(pc.equal(cells, "")), "has no word; fill it in or remove the row")
+    too_long = pc.utf8_length(cells).to_numpy() > MAX_WORD_CHARACTERS
+    body.grid.refuse(too_long, f"the word is longer than {MAX_WORD_CHARACTERS:,} characters; remove the row")
+
+    rows, labels = _labels(body)
+    skipped["with no polarity"] += len(body.grid) - len(np.unique(rows))
+    check_labels(labels, adapter.scale, replace(body.grid, numbers=body.grid.numbers[rows]), adapter.remedy)
+    if adapter.min_count:
+        common = labels.sum(axis=1) >= adapter.min_count
+        skipped[f"seen fewer than {adapter.min_count:g} times"] += int((~common).sum())
+        rows, labels = rows[common], labels[common]
+
+    words, owners = _words(cells.take(rows), body.cells(adapter.forms).take(rows) if adapter.forms else None, adapter)
+    weights = np.ones(len(words))
+    if adapter.rank:
+        ranks = pc.struct_field(pc.extract_regex(words, adapter.rank), 0).fill_null("1").cast(pa.float64())
+        weights = 1 / np.maximum(ranks.to_numpy(), 1)
+    for pattern, replacement in adapter.rewrite:
+        words = pc.replace_substring_regex(words, pattern, replacement)
+    kept = np.ones(len(words), bool)
+    for reason, pattern in {"spoilt by a spreadsheet": _SPREADSHEET_ERROR, "blank": r"^\s*$", **adapter.skip}.items():
+        unwanted = kept & matches(words, pattern)
+        skipped[reason] += int(unwanted.sum())
+        kept &= ~unwanted
+    words = normal_words(words.filter(kept))
+    wildcards = matches(words, WILDCARD) if adapter.wildcards else np.zeros(len(words), bool)
+    return Entries(words, labels[owners[kept]], weights[kept], wildcards, rows_read, skipped)
+
+
+def _words(cells: pa.Array, forms: pa.Array | None, adapter: Adapter) -> tuple[pa.Array, np.ndarray]:
+    """Every word in the cells, and the index of the cell that each came from."""
+    words, owners = cells, np.arange(len(cells))
+    if adapter.separator:
+        lists = pc.split_pattern(cells, adapter.separator)
+        words, owners = lists.flatten(), lists.value_parent_indices().to_numpy()
+    if forms is not None:
+        lists = pc.split_pattern(forms, ",")
+        filled = matches(lists.flatten(), r"\S")
+        words = pa.concat_arrays([words, lists.flatten().filter(filled)])
+        owners = np.concatenate([owners, lists.value_parent_indices().to_numpy()[filled]])
+    return words, owners
+
+
+def normal_words(words: pa.Array) -> pa.Array:
+    """Only the few words that are not plain lower-case ASCII pay for a call in Python."""
+    unusual = matches(words, r"[^ -@\[-~]|^ | $|  ")
+    normal = pa.array([normal_word(word) for word in words.filter(unusual).to_pylist()], pa.string())
+    return pc.replace_with_mask(words, unusual, normal)
+
+
+def _labels(body: Body) -> tuple[np.ndarray, Floats]:
+    """The rows that give a label, and their labels. A row that is both positive and negative comes twice."""
+    adapter, grid = body.adapter, body.grid
+    kind, remedy = adapter.scale.kind, adapter.remedy or "correct it"
+    columns = [body.cells(column) for column in adapter.label]
+    every_row = np.arange(len(grid))
+    if adapter.values or (kind == "classes" and len(columns) == 1):
+        values = adapter.values or {word: CLASS_COUNTS[meaning] for word, meaning in POLARITY_WORDS.items()}
+        return _named_labels(columns[0], values, grid, remedy)
+    if kind == "binary" and len(columns) == 2:
+        positive, negative = (np.flatnonzero(marks(cells)) for cells in columns)
+        return np.concatenate([positive, negative]), np.repeat([1.0, 0.0], [len(positive), len(negative)])[:, None]
+    if kind == "ratings" and len(columns) == 1:
+        return every_row, label_matrix(pa.chunked_array([number_lists(columns[0], grid, remedy)]))
+    labels = np.column_stack([numbers(cells, grid, remedy) for cells in columns])
+    if adapter.sign:
+        signs = body.cells(adapter.sign)
+        labels[matches(signs, "(?i)^neg") & (labels[:, 0] > 0)] *= -1
+    return every_row, labels
+
+
+def _named_labels(
+    cells: pa.Array, values: dict[str, list[float]], grid: Grid, remedy: str
+) -> tuple[np.ndarray, Floats]:
+    grid.refuse(mask(pc.equal(cells, "")), "has no label, or is cut off; correct it")
+    choices = pc.index_in(pc.utf8_lower(cells), pa.array([name.lower() for name in values]))
+    grid.refuse(mask(choices.is_null()), f"{{}} is not a known label; {remedy}", cells)
+    labels = label_matrix(pa.chunked_array([pa.array(values.values(), pa.list_(pa.float64()))]))[choices.to_numpy()]
+    rows = np.flatnonzero(~np.isnan(labels[:, 0]))
+    return rows, labels[rows]
+
+
+def number_lists(cells: pa.Array, grid: Grid, remedy: str) -> pa.ListArray:
+    """Cells such as `[1, -2]`, `1 -2` or `1`."""
+    grid.refuse(~matches(cells, r"^(?:\[[^\[\]]*\d[^\[\]]*\]|[^\[\]]+)$"), f"is cut off or has no label; {remedy}")
+    lists = pc.ascii_split_whitespace(pc.utf8_trim(pc.replace_substring(cells, ",", " "), "[] "))
+    check_lengths(lists, grid)
+    places = replace(grid, numbers=grid.numbers[lists.value_parent_indices().to_numpy()])
+    return pa.ListArray.from_arrays(lists.offsets, numbers(lists.flatten(), places, remedy))
+
+
+def check_lengths(lists: pa.ListArray, grid: Grid) -> None:
+    lengths = pc.list_value_length(lists).fill_null(0).to_numpy()
+    grid.refuse((lengths < 1) | (lengths > MAX_RATINGS), f"needs a label of 1 to {MAX_RATINGS:,} numbers; correct it")
+
+
+def check_labels(labels: Floats, scale: Scale, grid: Grid, remedy: str = "") -> None:
+    low, high = scale.low, scale.high
+    if low is None or high is None:
+        low, high = {"pair": (0, 1), "classes": (0, 1e30)}.get(scale.kind, (-1e30, 1e30))
+    with np.errstate(over="ignore"):
+        stored = labels.astype(np.float32)
+    faulty = ((stored < np.float32(low)) | (stored > np.float32(high))).any(axis=1)
+    expected = f"{low:g} to {high:g}"
+    if scale.kind == "binary":
+        faulty, expected = ~np.isin(labels[:, 0], (0, 1)), "0 or 1"
+    elif scale.kind == "classes":
+        faulty, expected = faulty | (labels.sum(axis=1) == 0), "three counts, not all 0"
+    width = {"pair": 2, "classes": 3, "ratings": 0}.get(scale.kind, 1)
+    given = (~np.isnan(labels)).sum(axis=1)
+    faulty |= given != width if width else given == 0
+    if faulty.any():
+        label = ", ".join(f"{value:g}" for value in labels[faulty.argmax()] if not np.isnan(value)) or "NaN"
+        grid.refuse(
+            faulty, f"the label {label} is outside its scale ({scale.kind}: {expected}); {remedy or 'correct it'}"
+        )

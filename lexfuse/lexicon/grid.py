@@ -1,0 +1,101 @@
+"""Rows of text cells: what every syntax is parsed into."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from lexfuse.errors import LexfuseError
+
+Mask = NDArray[np.bool_]
+
+SAMPLE_ROWS = 300
+MAX_COLUMNS = 2_000
+# Joins a row's cells while it is one string. A file that holds this character is refused as not being text.
+JOINT = "\0"
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Rows may differ in length. None is blank, and each remembers where in its file it stood."""
+
+    origin: str
+    rows: pa.ListArray
+    numbers: NDArray[np.int64]
+    unit: str = "line"
+
+    @classmethod
+    def of_joined(cls, origin: str, lines: pa.Array, numbers: Any = None, unit: str = "line") -> "Grid":
+        numbers = np.arange(1, len(lines) + 1) if numbers is None else np.asarray(numbers, np.int64)
+        filled = matches(lines, r"[^\x00\s\pZ]")
+        grid = cls(origin, pc.split_pattern(lines.filter(filled), JOINT, max_splits=MAX_COLUMNS), numbers[filled], unit)
+        grid.refuse(grid.widths > MAX_COLUMNS, f"has more than {MAX_COLUMNS:,} columns; put one entry on each {unit}")
+        return grid
+
+    @classmethod
+    def of_rows(cls, origin: str, rows: Iterable[Iterable[Any]], numbers: Any = None, unit: str = "row") -> "Grid":
+        lines = [JOINT.join(["" if cell is None else str(cell).replace(JOINT, "") for cell in row]) for row in rows]
+        return cls.of_joined(origin, pa.array([line.rstrip(JOINT) for line in lines], pa.string()), numbers, unit)
+
+    @classmethod
+    def of_columns(cls, origin: str, header: Sequence[str], columns: Sequence[pa.Array], unit: str) -> "Grid":
+        lines = pc.binary_join_element_wise(*columns, JOINT, null_handling="replace")
+        lines = pa.concat_arrays([pa.array([JOINT.join(header)]), lines])
+        return cls.of_joined(origin, lines, np.arange(len(lines)), unit)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, rows: slice | Mask) -> "Grid":
+        chosen = self.rows[rows] if isinstance(rows, slice) else self.rows.filter(rows)
+        return replace(self, rows=chosen, numbers=self.numbers[rows])
+
+    @cached_property
+    def widths(self) -> NDArray[np.int32]:
+        return np.diff(self.rows.offsets.to_numpy())
+
+    @cached_property
+    def sample(self) -> list[list[str]]:
+        """The first rows, trimmed and without empty cells at their ends."""
+        joined = pc.binary_join(self.rows[:SAMPLE_ROWS], JOINT).to_pylist()
+        return [[cell.strip() for cell in line.rstrip(f"{JOINT} ").split(JOINT)] for line in joined]
+
+    def column(self, index: int) -> pa.Array:
+        """Trimmed cells; empty where a row is too short."""
+        places = pa.array(self.rows.offsets.to_numpy()[:-1] + index, mask=self.widths <= index)
+        return pc.utf8_trim_whitespace(self.rows.values.take(places).fill_null(""))
+
+    def squeezed(self) -> "Grid":
+        """Without empty cells, for files that line their columns up with runs of tabs."""
+        filled = mask(pc.not_equal(self.rows.flatten(), ""))
+        offsets = np.concatenate([[0], np.cumsum(filled)])[np.concatenate([[0], np.cumsum(self.widths)])]
+        return replace(
+            self, rows=pa.ListArray.from_arrays(offsets.astype(np.int32), self.rows.flatten().filter(filled))
+        )
+
+    def place(self, row: int) -> str:
+        return f"{self.origin}, {self.unit} {self.numbers[row]}"
+
+    def refuse(self, faulty: Mask, problem: str, cells: pa.Array | None = None) -> None:
+        """Stop at the first faulty row. `{}` in the problem stands for its cell."""
+        if faulty.any():
+            row = int(faulty.argmax())
+            cell = "" if cells is None else shown(str(cells[row].as_py()))
+            raise LexfuseError(f"{self.place(row)}: {problem.replace('{}', cell)}")
+
+
+def mask(booleans: pa.Array) -> Mask:
+    return booleans.fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def matches(texts: pa.Array, pattern: str) -> Mask:
+    return mask(pc.match_substring_regex(texts, pattern))
+
+
+def shown(cell: str) -> str:
+    return f"'{cell}'" if len(cell) <= 40 else f"'{cell[:37]}...'"

@@ -1,0 +1,118 @@
+"""From a file and its adapter to the rows that hold entries."""
+
+import logging
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lexfuse.errors import LexfuseError
+from lexfuse.lexicon.adapter import Adapter, Column
+from lexfuse.lexicon.cells import is_value
+from lexfuse.lexicon.grid import JOINT, Grid, matches
+from lexfuse.lexicon.inputs import File
+from lexfuse.lexicon.options import ReadOptions
+from lexfuse.lexicon.recognise import Match, find_header, position
+from lexfuse.lexicon.syntax import delimited, keyed, liwc, python_dict, xml_records
+
+# Below this, a file that lacks its last line break is taken for one that somebody typed.
+_TYPED_BYTES = 4_000
+
+
+@dataclass(frozen=True)
+class Body:
+    """A file's entries, below its title and header."""
+
+    adapter: Adapter
+    grid: Grid
+    header: list[str] = field(default_factory=list)
+    skipped: Counter[str] = field(default_factory=Counter)
+
+    def cells(self, column: Column) -> pa.Array:
+        """All empty for a column that this edition lacks."""
+        index = position(column, self.header)
+        return pa.repeat("", len(self.grid)) if index is None else self.grid.column(index)
+
+
+def body_of(file: File, match: Match, options: ReadOptions) -> Body:
+    adapter = match.edition()
+    grid = _parsed(file, match, options)
+    if adapter.squeeze:
+        grid = grid.squeezed()
+    needed = [adapter.word, *adapter.label]
+    named: list[Column] = [column for column in needed if isinstance(column, str)]
+    top = find_header(grid.sample, named) if named else None
+    header = adapter.columns if top is None else grid.sample[top]
+    if top is None and find_header([header], named) is None:
+        names = " and ".join(map(str, named))
+        raise LexfuseError(f"{file.origin}: has no header with {names}, which {adapter.format} needs; check --from")
+    grid = grid[0 if top is None else top + 1 :]
+    if adapter.comment:
+        grid = grid[~matches(pc.binary_join(grid.rows, "\t"), adapter.comment)]
+    if top is None:
+        top = _first_entry(grid, adapter, header)
+        grid = grid[top:]
+    if not len(grid):
+        raise LexfuseError(f"{file.origin}: has no entries; it may be cut off, so download it again")
+    if adapter.syntax == "table":
+        check_last_row(file, grid)
+    _check_length(file, grid, match)
+    return Body(adapter, grid, header, Counter({"above the table": top}))
+
+
+def _parsed(file: File, match: Match, options: ReadOptions) -> Grid:
+    adapter = match.adapter
+    names = [str(column) for column in (adapter.word, *adapter.label, *adapter.only, adapter.sign) if column]
+    match adapter.syntax:
+        case "table" if adapter.delimiter and file.text:
+            return delimited.to_grid(file.text, file.origin, adapter.delimiter)
+        case "table":
+            return file.grid
+        case "list" if match.part:
+            words = pc.utf8_trim_whitespace(delimited.lines_of(file.text, file.origin))
+            lines = pc.if_else(pc.equal(words, ""), "", pc.binary_join_element_wise(words, match.part, JOINT))
+            return Grid.of_joined(file.origin, lines)
+        case "list":
+            raise LexfuseError(f"{file.origin}: does not say which list it is; put positive or negative in its name")
+        case "keyed":
+            return keyed.to_grid(file.text, file.origin, names)
+        case "xml":
+            return xml_records.to_grid(file.text, file.origin, adapter.element, names)
+        case "python":
+            return python_dict.to_grid(file.text, file.origin)
+        case "liwc":
+            return liwc.to_grid(file.text, file.origin, options)
+
+
+def _first_entry(grid: Grid, adapter: Adapter, header: list[str]) -> int:
+    """Prose and a header of other names may come first. An entry has a score or a label where one belongs."""
+    index = position(adapter.label[0], header) or 0
+    for number, row in enumerate(grid.sample):
+        cell = row[index] if index < len(row) else ""
+        if is_value(cell) or cell.lower() in adapter.values or re.match(r"\[|[-+]?\d\S*$", cell):
+            return number
+        if len(row) > 1 and any(map(is_value, row)) and not any(" " in each for each in row):
+            return number  # A faulty entry, which must be refused and not passed over.
+    return 0
+
+
+def check_last_row(file: File, grid: Grid) -> None:
+    """A file that stops in the middle of a row, where the other rows all have the same cells, is cut off."""
+    if file.delimiter and not file.text.endswith("\n") and len(grid) > 2:
+        short = np.ptp(grid.widths[:-1]) == 0 and grid.widths[-1] < grid.widths[0] > 3
+        if short:
+            raise LexfuseError(f"{grid.place(-1)}: stops in the middle of a row; download or save the file again")
+
+
+def _check_length(file: File, grid: Grid, match: Match) -> None:
+    published = match.adapter.rows.get(match.part or "all", 0)
+    if len(grid) >= published or len(file.data) < _TYPED_BYTES:
+        return
+    short = f"{len(grid):,} rows, where {match.adapter.title} has at least {published:,}"
+    if file.text and not file.text.endswith("\n"):
+        remedy = "download it again or, if it is an excerpt, end it with a line break"
+        raise LexfuseError(f"{grid.place(-1)}: is cut off after {short}; {remedy}")
+    logging.getLogger("lexfuse").info(f"{file.origin}: has only {short}")

@@ -1,0 +1,88 @@
+"""Which adapter a file needs, and where its columns are."""
+
+import re
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+
+from lexfuse.errors import LexfuseError
+from lexfuse.lexicon.adapter import Adapter, Column, built_in
+from lexfuse.lexicon.cells import header_key
+from lexfuse.lexicon.inputs import File
+
+_HEAD_CHARACTERS = 8_000
+
+
+@dataclass(frozen=True)
+class Match:
+    adapter: Adapter
+    weight: int = 0
+    found: dict[str, str] = field(default_factory=dict)  # What the clues' named groups caught.
+
+    @property
+    def part(self) -> str:
+        return self.found.get("part", "")
+
+    def edition(self) -> Adapter:
+        """The adapter under the name and language of this very edition, such as `afinn_da`."""
+        adapter = self.adapter
+        language = self.found.get("language", adapter.language)
+        language = adapter.languages.get(language or "", language)
+        suffixes = [self.found.get("edition"), language if language != adapter.language else None]
+        if not any(suffixes):
+            return adapter
+        return replace(adapter, name="_".join(filter(None, [adapter.name, *suffixes])), language=language, trust=None)
+
+
+def recognise(file: File) -> Match | None:
+    """The adapter with the strongest evidence. Text alone is tried first, which spares parsing XML as a table."""
+    for tables in (False, True):
+        found = [match(file, each) for each in built_in().values() if (each.syntax == "table") == tables]
+        found.sort(key=lambda each: -each.weight)
+        if found[0].weight == found[1].weight > 0:
+            rivals = f"{found[0].adapter.format} or {found[1].adapter.format}"
+            raise LexfuseError(f"{file.origin}: could be {rivals}; say which with --from")
+        if found[0].weight:
+            return found[0]
+    return None
+
+
+def match(file: File, adapter: Adapter) -> Match:
+    """The best of the adapter's `recognise` tables; its weight is 0 if none holds."""
+    matches = [_holds(file, adapter, clues) for clues in adapter.recognise]
+    return max([Match(adapter), *matches], key=lambda each: each.weight)
+
+
+def _holds(file: File, adapter: Adapter, clues: dict[str, str]) -> Match:
+    subjects = {"file": f"/{file.path.parent.name}/{file.path.name}", "text": file.text[:_HEAD_CHARACTERS]}
+    found = {}
+    for clue in subjects.keys() & clues.keys():
+        if not (seen := re.search(clues[clue], subjects[clue], re.IGNORECASE | re.MULTILINE)):
+            return Match(adapter)
+        found |= {name: value.lower() for name, value in seen.groupdict().items() if value}
+    if "header" in clues and find_header(file.grid.sample, list(clues["header"].split(","))) is None:
+        return Match(adapter)
+    if "row" in clues:
+        rows = ["\t".join(filter(None, row))[:1_000] for row in file.grid.sample[-40:] if len(row) > 1]
+        if sum(bool(re.fullmatch(clues["row"], row, re.IGNORECASE)) for row in rows) < max(1, len(rows) / 3):
+            return Match(adapter)
+    return Match(adapter, len(clues) + ("header" in clues), found)
+
+
+def find_header(rows: list[list[str]], columns: list[Column]) -> int | None:
+    """The first row that names all the columns."""
+    for number, row in enumerate(rows[:100]):
+        if len(row) >= len(set(columns)) and all(position(column, row) is not None for column in columns):
+            return number
+    return None
+
+
+def position(column: Column, header: list[str]) -> int | None:
+    if isinstance(column, int):
+        return column - 1
+    keys = _keys(tuple(header))
+    return next((keys.index(key) for key in _keys(tuple(column.split("|"))) if key in keys), None)
+
+
+@lru_cache(maxsize=512)
+def _keys(names: tuple[str, ...]) -> list[str]:
+    return [header_key(name) for name in names]

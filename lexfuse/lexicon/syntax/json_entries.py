@@ -1,0 +1,91 @@
+"""JSON in the shapes that people give a word list: a map, records, columns, pairs, or lists by polarity."""
+
+import json
+from typing import Any
+
+from lexfuse.errors import LexfuseError
+from lexfuse.lexicon.cells import POLARITY_WORDS
+from lexfuse.lexicon.grid import MAX_COLUMNS, Grid
+
+Rows = list[Any]
+
+
+def parse(text: str, origin: str, **hooks: Any) -> Any:
+    """One value, or a list of them if the text is JSON Lines."""
+    decoder = json.JSONDecoder(**hooks)
+    values, end = [], 0
+    try:
+        while (start := json.decoder.WHITESPACE.match(text, end).end()) < len(text):  # type: ignore[attr-defined]
+            value, end = decoder.raw_decode(text, start)
+            values.append(value)
+    except json.JSONDecodeError as error:
+        place = f"{origin}, line {error.lineno}, column {error.colno}"
+        raise LexfuseError(f"{place}: the JSON is cut off or broken ({error.msg}); correct it") from error
+    except (RecursionError, ValueError) as error:
+        raise LexfuseError(f"{origin}: the JSON nests too deeply or has an endless number; flatten it") from error
+    return values[0] if len(values) == 1 else values
+
+
+def to_grid(text: str, origin: str) -> Grid:
+    # An object becomes a tuple of pairs, so that a repeated word is merged by the rule and not overwritten.
+    try:
+        rows = _rows(parse(text, origin, object_pairs_hook=tuple), origin)
+        return Grid.of_rows(origin, rows, range(len(rows)), "entry")
+    except (UnicodeError, RecursionError) as error:
+        raise LexfuseError(f"{origin}: holds half a character, or nests too deeply; write the JSON again") from error
+
+
+def _rows(value: Any, origin: str) -> Rows:
+    """The header comes first, and is empty if there is none."""
+    if isinstance(value, list):
+        if value and all(isinstance(item, tuple) for item in value):
+            return _records([dict(item) for item in value], origin)
+        return [[], *(item if isinstance(item, list) else [item] for item in value)]
+    nested = {key: item for key, item in value if isinstance(item, list | tuple)}
+    if not nested:
+        is_record = len(value) < 20 and any(key in ("word", "term") and isinstance(item, str) for key, item in value)
+        return _records([dict(value)], origin) if is_record else [["word", "score"], *value]
+    if all(key.lower() in POLARITY_WORDS and _is_words(item) for key, item in nested.items()):
+        return [["word", "label"], *([word, key] for key, words in nested.items() for word in words)]
+    if {"columns", "data"} <= nested.keys():
+        return [nested["columns"], *_rows(nested["data"], origin)[1:]]
+    if len(nested) == len(value) > 1:
+        return _all_nested(value, origin)
+    # The entries stand beside a name, a version and the like.
+    if len(nested) == 1 and (len(value) == 1 or any(isinstance(item, str) for _, item in value)):
+        return _rows(*nested.values(), origin)
+    return [["word", "score"], *value]
+
+
+def _all_nested(pairs: tuple[tuple[str, Any], ...], origin: str) -> Rows:
+    keys, items = zip(*pairs, strict=True)
+    if all(isinstance(item, tuple) for item in items):
+        if all(key.lower() in POLARITY_WORDS for key in keys):
+            return [["word", "label", "score"], *([word, key, score] for key, item in pairs for word, score in item)]
+        if not all(name.isdecimal() for item in items for name, _ in item):
+            if entries := [item for key, item in pairs if key in ("words", "lexicon", "entries") and len(keys) < 5]:
+                return _rows(entries[0], origin)
+            return _records([{**dict(item), "word": key} for key, item in pairs], origin)
+        by_row: dict[str, dict[str, Any]] = {}  # pandas writes each column as a map from the row's number.
+        for key, item in pairs:
+            for number, cell in item:
+                by_row.setdefault(number, {})[key] = cell
+        return _records(list(by_row.values()), origin)
+    if all(isinstance(item, list) for item in items):
+        if any(map(_is_words, items)) and len(set(map(len, items))) == 1:
+            return [keys, *zip(*items, strict=True)]
+        return [[], *([key, *item] for key, item in pairs)]
+    return _rows(max((item for item in items if isinstance(item, list)), key=len), origin)
+
+
+def _is_words(item: Any) -> bool:
+    return isinstance(item, list) and all(isinstance(word, str) for word in item)
+
+
+def _records(records: list[dict[str, Any]], origin: str) -> Rows:
+    names = list(dict.fromkeys(name for record in records for name in record))
+    if len(names) > 20 and len(names) > len(records) / 2 and all(len(record) == 1 for record in records):
+        return [["word", "score"], *(pair for record in records for pair in record.items())]
+    if len(names) > MAX_COLUMNS:
+        raise LexfuseError(f"{origin}: its records have over {MAX_COLUMNS:,} fields; give each a word and a score")
+    return [names, *([record.get(name) for name in names] for record in records)]
