@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain
-from typing import Any
 
 import polars as pl
 
@@ -14,7 +13,7 @@ from lexfuse.corpus.batch import Batch, Fault, fault
 from lexfuse.corpus.blocks import MAX_ROW_BYTES, NOT_TEXT, UNDECODED, Block
 from lexfuse.corpus.columns import load_columns
 from lexfuse.corpus.fields import distinct
-from lexfuse.corpus.header import NO_SEPARATOR, Layout, note_title
+from lexfuse.corpus.header import NO_SEPARATOR, Layout, cell_reader, note_title
 from lexfuse.errors import LexfuseError
 
 # A pattern for more columns than this outgrows the regular expression engine's cache.
@@ -50,7 +49,7 @@ def delimited_batches(blocks: Iterable[Block], layout: Layout, quotes: bool | No
 class Records:
     def __init__(self, layout: Layout, quotes: bool | None, file: str) -> None:
         self.separator, self.width, self.file = layout.separator, len(layout.header.names), file
-        self.quoted = quotes is not False
+        self.quoted, self.spaced = quotes is not False, layout.spaced
         self.wary = quotes is None
         self.schema = {str(number): pl.String for number in range(self.width)}
         separator = f"\\u{ord(self.separator):04x}"
@@ -78,7 +77,7 @@ class Records:
         return 0
 
     def _quickly(self, data: bytes, first: int) -> pl.DataFrame | None:
-        if not 1 < self.width <= MAX_QUICK_COLUMNS:
+        if self.spaced or not 1 < self.width <= MAX_QUICK_COLUMNS:
             return None
         try:
             if not pl.Series([data]).cast(pl.String).str.contains(self.well_formed).item():
@@ -103,12 +102,13 @@ class Records:
         lines = io.StringIO(data.decode("utf-8", "surrogateescape"), "\n").readlines()
         undecoded = not data.isascii() and any(map(UNDECODED.search, lines))
         feed = Feed(lines)
-        quoting: Any = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
-        reader = csv.reader(feed, delimiter=self.separator, quoting=quoting, strict=True)
+        reader = cell_reader(feed, self.separator, self.quoted, self.spaced, strict=True)
         rows, faults, rewound = [], [], 0
         while (start := feed.at) < len(lines):
             try:
                 cells = next(reader)
+                if len(cells) < self.width and not "".join(cells).strip():
+                    cells = []
                 problem = self._problem(cells, lines[start : feed.at])
             except csv.Error as error:
                 if "end of data" in str(error) and not last and (start or len(data) <= MAX_ROW_BYTES):

@@ -4,10 +4,10 @@ import csv
 import io
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lexfuse.corpus.fields import folded
 
@@ -47,6 +47,7 @@ class Layout(NamedTuple):
     header: Header
     lines: int  # Up to the header's end.
     rows: list[list[str]]  # The first few.
+    spaced: bool  # A space follows each separator, as in a file typed by hand.
 
     @property
     def is_even(self) -> bool:
@@ -66,10 +67,10 @@ def find_layout(head: bytes, wanted: Sequence[str], quotes: bool, usual: str) ->
     return best if len(best.header.names) > 1 else best._replace(separator=NO_SEPARATOR)
 
 
-def _layout(text: str, separator: str, wanted: Sequence[str], quotes: bool, skipped: int) -> Layout:
-    reader = csv.reader(
-        io.StringIO(text, "\n"), delimiter=separator, quoting=csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
-    )
+def _layout(
+    text: str, separator: str, wanted: Sequence[str], quotes: bool, skipped: int, spaced: bool = False
+) -> Layout:
+    reader = cell_reader(io.StringIO(text, "\n"), separator, quotes, spaced, strict=False)
     rows: list[list[str]] = []
     ends = []
     with suppress(csv.Error):
@@ -77,4 +78,11 @@ def _layout(text: str, separator: str, wanted: Sequence[str], quotes: bool, skip
             rows.append(row if len(rows) >= skipped else [])
             ends.append(reader.line_num)
     header = find_header(rows, wanted)
-    return Layout(separator, header, ends[header.row] if ends else 0, rows)
+    if not spaced and len(header.names) > 1 and all(name.startswith(" ") for name in header.names[1:]):
+        return _layout(text, separator, wanted, quotes, skipped, spaced=True)
+    return Layout(separator, header, ends[header.row] if ends else 0, rows, spaced)
+
+
+def cell_reader(lines: Iterable[str], separator: str, quotes: bool, spaced: bool, strict: bool) -> Any:
+    quoting: Any = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
+    return csv.reader(lines, delimiter=separator, quoting=quoting, skipinitialspace=spaced, strict=strict)

@@ -44,7 +44,7 @@ def _table_or_lines(head: bytes, is_txt: bool, request: Request, options: Corpus
     layout = find_layout(head, request.needed, options.quotes is not False, ",")
     header = layout.header
     # Sentences have commas too, but with a space after them.
-    like_names = not any(name.startswith(" ") or len(name) > 64 for name in header.names)
+    like_names = not layout.spaced and not any(name.startswith(" ") or len(name) > 64 for name in header.names)
     if header.known and (layout.is_even or (header.row == 0 and like_names and (len(header.names) > 1 or not is_txt))):
         return "csv"
     if not is_txt and any(re.match(MEANT_AS_JSON, line) for line in head.split(b"\n", 5)[:5]):
