@@ -48,6 +48,7 @@ class Adapter:
     label: list[Column] = field(default_factory=lambda: [2])
     values: dict[str, list[float]] = field(default_factory=dict)
     sign: str = ""
+    mean: str = ""
     only: dict[str, str] = field(default_factory=dict)
     min_count: float = 0
     drop_neutral: bool = False

@@ -50,9 +50,9 @@ def numbers(cells: pa.Array, grid: Grid, remedy: str = "correct it") -> Floats:
     unusual = ~matches(cells, _PLAIN_NUMBER)
     if unusual.any():
         grid.refuse(mask(pc.equal(cells, "")), f"has no score, or is cut off; {remedy}")
-        if matches(cells, r"\.").any():
-            doubt = "{} may mean thousands, as other scores have a decimal point; use one decimal mark"
-            grid.refuse(matches(cells, r"^\D?[1-9][0-9]{0,2},[0-9]{3}$"), doubt, cells)
+        if matches(cells, r"\d\.\d").any() and matches(cells, r"\d,\d").any():
+            doubt = "{} may mean thousands, as the scores have both points and commas; use one decimal mark"
+            grid.refuse(matches(cells, r"^\D?[1-9][0-9]{0,2}[.,][0-9]{3}$"), doubt, cells)
         spelled = cells.filter(unusual).to_pylist()
         faulty = unusual.copy()
         faulty[unusual] = [not is_number(cell) for cell in spelled]

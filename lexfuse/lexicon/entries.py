@@ -12,6 +12,7 @@ from lexfuse.lexicon.cells import CLASS_COUNTS, POLARITY_WORDS, marks, numbers
 from lexfuse.lexicon.grid import Grid, Mask, mask, matches
 from lexfuse.lexicon.layout import Body
 from lexfuse.lexicon.provenance import Scale
+from lexfuse.lexicon.recognise import position
 from lexfuse.lexicon.scales import Floats, label_matrix
 from lexfuse.text.normal import normal_word
 
@@ -48,8 +49,13 @@ def entries_of(body: Body) -> Entries:
     body.grid.refuse(too_long, f"the word is longer than {MAX_WORD_CHARACTERS:,} characters; remove the row")
 
     rows, labels = _labels(body)
-    skipped["with no polarity"] += len(body.grid) - len(np.unique(rows))
+    skipped["with no polarity"] += len(body.grid) - np.count_nonzero(np.bincount(rows))
     check_labels(labels, adapter.scale, replace(body.grid, numbers=body.grid.numbers[rows]), adapter.remedy)
+    if adapter.mean:
+        stated = numbers(body.cells(adapter.mean), body.grid)[rows]
+        problem = f"the mean is not that of the ratings; {adapter.remedy or 'correct it'}"
+        # People tune VADER by editing the means. The published file itself is off by 0.1 in one row.
+        body.grid.refuse(np.abs(stated - np.nanmean(labels, axis=1)) > 0.5, problem)
     if adapter.min_count:
         common = labels.sum(axis=1) >= adapter.min_count
         skipped[f"seen fewer than {adapter.min_count:g} times"] += int((~common).sum())
@@ -108,8 +114,10 @@ def _labels(body: Body) -> tuple[np.ndarray, Floats]:
     if kind == "ratings" and len(columns) == 1:
         return every_row, label_matrix(pa.chunked_array([number_lists(columns[0], grid, remedy)]))
     labels = np.column_stack([numbers(cells, grid, remedy) for cells in columns])
-    if adapter.sign:
+    if adapter.sign and position(adapter.sign, body.header) not in (None, position(adapter.label[0], body.header)):
         signs = body.cells(adapter.sign)
+        unknown = ~matches(signs, "(?i)^(?:pos|neg|neu)")
+        grid.refuse(unknown, "{} stands where positive or negative belongs; correct it or the header", signs)
         labels[matches(signs, "(?i)^neg") & (labels[:, 0] > 0)] *= -1
     return every_row, labels
 

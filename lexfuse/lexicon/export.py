@@ -15,6 +15,7 @@ from lexfuse.errors import LexfuseError
 from lexfuse.lexicon.provenance import Scale
 from lexfuse.lexicon.scales import label_matrix, polarity
 from lexfuse.lexicon.schema import provenance_of
+from lexfuse.text.rules import load_rules
 
 # A fused polarity is never exactly 0. Below this it is neutral to a format that holds only a sign.
 FUSED_NEUTRAL = 0.05
@@ -36,6 +37,12 @@ Rules = dict[str, Callable[[Entry], object]]
 def vader(table: pa.Table) -> str:
     rules: Rules = {"wildcards": lambda entry: entry.wildcard}
     rules["neutral words"] = lambda entry: abs(entry.value) * 4 < 0.05 and not entry.ratings
+    if provenance_of(table).kind == "fused":
+        # VADER stops treating a word as a negator or a booster once its lexicon lists it.
+        english = load_rules("en")
+        rules["negators and boosters, which VADER has its own rules for"] = lambda entry: (
+            entry.word in english.negators or (entry.word in english.intensifiers and abs(entry.value) < 0.25)
+        )
     entries = _kept(table, "vader", rules, "all but one value in -4..4 a word")
     if phrases := sum(" " in entry.word for entry in entries):
         note(f"vader: {phrases:,} phrases are written, but vaderSentiment matches only single words")

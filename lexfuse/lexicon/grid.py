@@ -18,6 +18,7 @@ SAMPLE_ROWS = 300
 MAX_COLUMNS = 2_000
 # Joins a row's cells while it is one string. A file that holds this character is refused as not being text.
 JOINT = "\0"
+NUL_PROBLEM = "holds a NUL character, which is not text; remove it"
 
 
 @dataclass(frozen=True)
@@ -38,12 +39,22 @@ class Grid:
         return grid
 
     @classmethod
-    def of_rows(cls, origin: str, rows: Iterable[Iterable[Any]], numbers: Any = None, unit: str = "row") -> "Grid":
-        lines = [JOINT.join(["" if cell is None else str(cell).replace(JOINT, "") for cell in row]) for row in rows]
-        return cls.of_joined(origin, pa.array([line.rstrip(JOINT) for line in lines], pa.string()), numbers, unit)
+    def of_rows(cls, origin: str, rows: Iterable[Sequence[Any]], numbers: Any = None, unit: str = "row") -> "Grid":
+        lines = []
+        for row in rows:
+            line = JOINT.join(["" if cell is None else str(cell) for cell in row])
+            if line.count(JOINT) >= max(len(row), 1):
+                raise LexfuseError(f"{origin}: {NUL_PROBLEM}")
+            lines.append(line.rstrip(JOINT))
+            if len(row) > MAX_COLUMNS and lines[-1].count(JOINT) >= MAX_COLUMNS:
+                break  # To be refused before the rest is read.
+        numbers = None if numbers is None else numbers[: len(lines)]
+        return cls.of_joined(origin, pa.array(lines, pa.string()), numbers, unit)
 
     @classmethod
     def of_columns(cls, origin: str, header: Sequence[str], columns: Sequence[pa.Array], unit: str) -> "Grid":
+        if any(matches(column, r"\x00").any() for column in columns):
+            raise LexfuseError(f"{origin}: {NUL_PROBLEM}")
         lines = pc.binary_join_element_wise(*columns, JOINT, null_handling="replace")
         lines = pa.concat_arrays([pa.array([JOINT.join(header)]), lines])
         return cls.of_joined(origin, lines, np.arange(len(lines)), unit)

@@ -25,6 +25,8 @@ MAX_FILES = 1_000
 BUNDLED = Path(__file__).parent.parent / "data" / "sources.parquet"
 
 _GZIP_MAGIC = b"\x1f\x8b"
+# Archives, workbooks, Parquet, JSON and XML, which need no line breaks.
+_NOT_LINES = re.compile(rb"PK\x03|\x1f\x8b|\xd0\xcf|PAR1|[\xef\xbb\xbf\xfe\xff\0\s]{0,99}[\[{<]")
 _PAPERWORK = re.compile(
     r"(?i)readme|licen[cs]e|^(copying|notice|citation|changelog|changes|authors|thumbs|terms.of.use)\b|credits?\b"
     r"|^(\.|~\$)|\.(md|markdown|rst|pdf|html?|docx?|rtf|bib|png|jpe?g|toml|ini|jar)$"
@@ -125,6 +127,8 @@ def _read(stream: IO[bytes] | gzip.GzipFile, origin: str, limit: int = MAX_FILE_
     pieces: list[bytes] = []
     while piece := stream.read(1 << 20):
         pieces.append(piece)
+        if len(piece) == 1 << 20 and b"\n" not in piece and b"\r" not in piece and not _NOT_LINES.match(pieces[0]):
+            raise LexfuseError(f"{origin}: has a line longer than 1 MiB; put one entry on each line")
         if (len(pieces) - 1 << 20) + len(piece) > limit:
             raise LexfuseError(f"{origin}: is over the limit of {limit >> 20} MiB; check that it is a lexicon")
     return b"".join(pieces)

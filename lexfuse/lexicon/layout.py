@@ -39,6 +39,8 @@ class Body:
 
 def body_of(file: File, match: Match, options: ReadOptions) -> Body:
     adapter = match.edition()
+    if adapter.syntax != "table" and not file.text:
+        raise LexfuseError(f"{file.origin}: is not text, as {adapter.format} is; check --from")
     grid = _parsed(file, match, options)
     if adapter.squeeze:
         grid = grid.squeezed()
@@ -52,15 +54,14 @@ def body_of(file: File, match: Match, options: ReadOptions) -> Body:
     grid = grid[0 if top is None else top + 1 :]
     if adapter.comment:
         grid = grid[~matches(pc.binary_join(grid.rows, "\t"), adapter.comment)]
-    if top is None:
-        top = _first_entry(grid, adapter, header)
-        grid = grid[top:]
+    above = _first_entry(grid, adapter, header) if top is None else 0
+    grid = grid[above:]
     if not len(grid):
         raise LexfuseError(f"{file.origin}: has no entries; it may be cut off, so download it again")
     if adapter.syntax == "table":
         check_last_row(file, grid)
     _check_length(file, grid, match)
-    return Body(adapter, grid, header, Counter({"above the table": top}))
+    return Body(adapter, grid, header, Counter({"above the table": above}))
 
 
 def _parsed(file: File, match: Match, options: ReadOptions) -> Grid:
@@ -71,12 +72,8 @@ def _parsed(file: File, match: Match, options: ReadOptions) -> Grid:
             return delimited.to_grid(file.text, file.origin, adapter.delimiter)
         case "table":
             return file.grid
-        case "list" if match.part:
-            words = pc.utf8_trim_whitespace(delimited.lines_of(file.text, file.origin))
-            lines = pc.if_else(pc.equal(words, ""), "", pc.binary_join_element_wise(words, match.part, JOINT))
-            return Grid.of_joined(file.origin, lines)
         case "list":
-            raise LexfuseError(f"{file.origin}: does not say which list it is; put positive or negative in its name")
+            return _listed(file, match)
         case "keyed":
             return keyed.to_grid(file.text, file.origin, names)
         case "xml":
@@ -85,6 +82,18 @@ def _parsed(file: File, match: Match, options: ReadOptions) -> Grid:
             return python_dict.to_grid(file.text, file.origin)
         case "liwc":
             return liwc.to_grid(file.text, file.origin, options)
+
+
+def _listed(file: File, match: Match) -> Grid:
+    """Each line is a word, whose label is the part of the lexicon that the file is."""
+    if not match.part:
+        raise LexfuseError(f"{file.origin}: does not say which list it is; put positive or negative in its name")
+    headings = (clues["text"] for clues in match.adapter.recognise if "<part>" in clues.get("text", ""))
+    if len({found["part"] for each in headings for found in re.finditer(f"(?im){each}", file.text)}) > 1:
+        raise LexfuseError(f"{file.origin}: holds several lists joined together; give them as separate files")
+    words = pc.utf8_trim_whitespace(delimited.lines_of(file.text, file.origin))
+    rows = pc.binary_join_element_wise(words, match.part, JOINT)
+    return Grid.of_joined(file.origin, pc.if_else(pc.equal(words, ""), "", rows))
 
 
 def _first_entry(grid: Grid, adapter: Adapter, header: list[str]) -> int:
@@ -101,10 +110,9 @@ def _first_entry(grid: Grid, adapter: Adapter, header: list[str]) -> int:
 
 def check_last_row(file: File, grid: Grid) -> None:
     """A file that stops in the middle of a row, where the other rows all have the same cells, is cut off."""
-    if file.delimiter and not file.text.endswith("\n") and len(grid) > 2:
-        short = np.ptp(grid.widths[:-1]) == 0 and grid.widths[-1] < grid.widths[0] > 3
-        if short:
-            raise LexfuseError(f"{grid.place(-1)}: stops in the middle of a row; download or save the file again")
+    is_short = len(grid) > 5 and np.ptp(grid.widths[:-1]) == 0 and grid.widths[-1] < grid.widths[0] > 3
+    if is_short and file.delimiter and not file.text.endswith("\n"):
+        raise LexfuseError(f"{grid.place(-1)}: stops in the middle of a row; download or save the file again")
 
 
 def _check_length(file: File, grid: Grid, match: Match) -> None:

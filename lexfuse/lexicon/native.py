@@ -18,6 +18,7 @@ from lexfuse.lexicon.options import ReadOptions
 from lexfuse.lexicon.own import own_body
 from lexfuse.lexicon.provenance import Scale, Source
 from lexfuse.lexicon.recognise import Match
+from lexfuse.lexicon.scales import polarity
 from lexfuse.lexicon.wordlists import shared_name, side_of_file
 
 
@@ -26,6 +27,7 @@ class Part:
     """What one file gives. Files of one name and format are one lexicon if each is another part of it."""
 
     adapter: Adapter
+    lone_name: str  # The name if no other part joins it.
     part: str
     entries: Entries
     origin: str
@@ -40,12 +42,17 @@ def part_of(file: File, match: Match | None, options: ReadOptions) -> Part:
     except (pa.ArrowInvalid, re.error) as error:
         raise LexfuseError(f"{file.origin}: {error}; correct the adapter's patterns") from error
     adapter, part = body.adapter, match.part if match else ""
-    if not adapter.name:
-        side = None if match else side_of_file(file, options)
-        part = part or side or ""
-        name = shared_name(file) if part else "_".join(filter(None, [file.path.stem, file.sheet]))
+    lone_name = adapter.name
+    if not lone_name:
+        lone_name = "_".join(filter(None, [file.path.stem.strip(), file.sheet.strip()]))
+        side = side_of_file(file, options)
+        # A table that happens to be named bad.csv is no half of anything.
+        signs = np.sign(polarity(adapter.scale, entries.labels))
+        if not part and side and (signs == {"positive": 1, "negative": -1, "neutral": 0}[side]).all():
+            part = side
+        name = shared_name(file) if part else lone_name
         adapter = replace(adapter, name=name, language=options.language or adapter.language)
-    return Part(adapter, part, entries, file.origin, str(file.path.parent), file.sha256)
+    return Part(adapter, lone_name, part, entries, file.origin, str(file.path.parent), file.sha256)
 
 
 def lexica_of(parts: list[Part]) -> dict[int, Lexicon]:
@@ -80,8 +87,9 @@ def _lexicon(group: list[Part]) -> Lexicon:
         entries = [replace(each, labels=_as_classes(each.labels)) for each in entries]
     hashes = sorted({part.sha256 for part in group})
     digest = hashes[0] if len(hashes) == 1 else sha256("".join(hashes).encode()).hexdigest()
+    name = adapter.name if len(group) > 1 else group[0].lone_name
     origin = " and ".join(part.origin for part in group)
-    lexicon = merged(entries, source_of(adapter, adapter.name, digest), origin, adapter.drop_neutral)
+    lexicon = merged(entries, source_of(adapter, name, digest), origin, adapter.drop_neutral)
     if len(group) == 1 and group[0].part in ("positive", "negative"):
         return replace(lexicon, account=f"{lexicon.account}; only its {group[0].part} list was given")
     return lexicon

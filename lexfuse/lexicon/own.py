@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from lexfuse.errors import LexfuseError
 from lexfuse.lexicon.adapter import OWN_TABLE, Adapter, Column, check_scale, scale_of
 from lexfuse.lexicon.cells import CLASS_COUNTS, POLARITY_WORDS, header_key, is_among, numbers
-from lexfuse.lexicon.columns import Columns, find_columns
+from lexfuse.lexicon.columns import WORD_HEADERS, Columns, find_columns
 from lexfuse.lexicon.grid import Grid, matches, shown
 from lexfuse.lexicon.inputs import File, NotALexicon
 from lexfuse.lexicon.layout import Body, check_last_row
@@ -33,10 +33,9 @@ _BOOKKEEPING = re.compile(
 
 
 def own_body(file: File, options: ReadOptions) -> Body:
-    grid = _tidied(file.grid)
-    columns = find_columns(grid, options)
+    columns = find_columns(_tidied(file.grid), options)
     if columns is None:
-        grid = word_lists(file, grid, options)
+        grid = word_lists(file, file.grid, options)
         return Body(_labelled(grid, 1, replace(options, positive=(), negative=())), grid)
     grid = columns.grid
     check_last_row(file, grid)
@@ -52,8 +51,8 @@ def own_body(file: File, options: ReadOptions) -> Body:
 
 def _tidied(grid: Grid) -> Grid:
     """Without `# comments`, and without the empty cells of columns that are lined up with runs of tabs."""
-    comments = (grid.widths == 1) & matches(grid.column(0), r"^(?:#+|//)(?:\s|$)")
-    grid = grid[~comments]
+    is_comment = matches(grid.column(0), r"^(?:#+|//)\s") | ((grid.widths == 1) & matches(grid.column(0), "^#+$"))
+    grid = grid[~is_comment | matches(grid.column(0), rf"(?i)^#\s+(?:{WORD_HEADERS})$")]
     rows = [row for row in grid.sample if len(row) > 1]
     ragged = len({len(row) for row in rows}) > 1 and len({len(row) - row.count("") for row in rows}) == 1
     return grid.squeezed() if ragged and grid.unit == "line" else grid

@@ -20,6 +20,7 @@ from lexfuse.lexicon.provenance import Provenance
 from lexfuse.lexicon.recognise import Match, match, recognise
 from lexfuse.lexicon.schema import CONVERTED, with_provenance
 from lexfuse.lexicon.stored import lexica_in, provenance_if_any, stored_table
+from lexfuse.lexicon.wordlists import side_of_file
 
 LexiconSource = StrPath | pa.Table
 Stored = tuple[pa.Table, File]
@@ -79,7 +80,8 @@ def _read(source: LexiconSource, options: ReadOptions) -> list[Part | Stored]:
 
 def _match(file: File, forced: Adapter | None, options: ReadOptions) -> Match | None:
     if forced:
-        return match(file, forced)
+        matched = match(file, forced)
+        return matched if matched.weight else Match(forced, 0, {"part": side_of_file(file, options) or ""})
     return None if options.format == OWN_TABLE else recognise(file)
 
 

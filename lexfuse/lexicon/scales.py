@@ -37,3 +37,7 @@ def centred(scale: Scale, values: Floats) -> Floats:
     if scale.low is None or scale.high is None:
         return offsets
     return offsets / np.where(offsets < 0, scale.neutral - scale.low or 1, scale.high - scale.neutral or 1)
+
+
+def described(scale: Scale) -> str:
+    return scale.kind + ("" if scale.low is None else f" {scale.low:g}..{scale.high:g}")

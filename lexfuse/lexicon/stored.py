@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -11,9 +12,9 @@ import pyarrow.compute as pc
 
 from lexfuse.errors import LexfuseError
 from lexfuse.lexicon.adapter import built_in, check_scale
-from lexfuse.lexicon.entries import Entries, check_labels, check_lengths, normal_words, number_lists
 from lexfuse.lexicon.cells import marks, numbers
-from lexfuse.lexicon.grid import Grid, mask, matches
+from lexfuse.lexicon.entries import Entries, check_labels, check_lengths, normal_words, number_lists
+from lexfuse.lexicon.grid import NUL_PROBLEM, Grid, mask, matches
 from lexfuse.lexicon.inputs import File
 from lexfuse.lexicon.merge import Lexicon, merged
 from lexfuse.lexicon.native import source_of
@@ -24,6 +25,7 @@ from lexfuse.lexicon.scales import Floats, label_matrix
 from lexfuse.lexicon.schema import CONVERTED, LABEL, fused_schema, provenance_of, with_provenance
 from lexfuse.lexicon.syntax import json_entries
 
+_HEADER = re.compile(r'(?i)[\t,;|] *"?(lexfuse|lexicon)"? *([\t,;|:]|$)', re.MULTILINE)
 _CONVERTED = {"word", "lexicon", "label"}
 
 
@@ -36,7 +38,7 @@ def stored_table(file: File) -> pa.Table | None:
             stored = json_entries.parse(file.text, file.origin)
             if isinstance(stored, dict) and METADATA_KEY in stored:
                 return _from_json(stored, file.origin)
-        return _from_grid(file) if not file.text or "word" in file.text[:10_000].lower() else None
+        return _from_grid(file) if not file.text or _HEADER.search(file.text[:5_000]) else None
     except (pa.ArrowException, KeyError, TypeError, AttributeError, OverflowError, UnicodeError) as error:
         raise LexfuseError(f"{file.origin}: a column is missing or of the wrong type; make the table again") from error
 
@@ -162,6 +164,7 @@ def lexica_in(table: pa.Table, file: File, options: ReadOptions) -> list[Lexicon
         check_labels(labels, source.scale, places)
         words = normal_words(rows["word"].combine_chunks())
         places.refuse(mask(pc.equal(words, "")), "has no word; remove the row")
+        places.refuse(matches(words, r"\x00"), NUL_PROBLEM)
         wildcards = matches(words, r".\*$")
         wildcards &= mask(rows["wildcard"].combine_chunks()) if "wildcard" in rows.column_names else False
         lexicon = merged([Entries(words, labels, np.ones(len(rows)), wildcards, len(rows))], source, file.origin)

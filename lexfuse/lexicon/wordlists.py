@@ -8,6 +8,9 @@ from lexfuse.lexicon.grid import Grid
 from lexfuse.lexicon.inputs import File, NotALexicon
 from lexfuse.lexicon.options import ReadOptions
 
+Rows = list[tuple[int, list[str]]]
+Found = list[tuple[int, str, str | None]]  # The line, the word and its polarity.
+
 _SIDE = re.compile(
     r"(?<![a-z])(?:(?P<positive>pos(?:iti[vf](?:e|es|o|os|as)?)?|good)|(?P<negative>neg(?:ati[vf](?:e|es|o|os|as)?)?|bad)"
     r"|(?P<neutral>neutral))(?:words?|list|terms)?(?![a-z])"
@@ -42,30 +45,39 @@ def shared_name(file: File) -> str:
 
 def word_lists(file: File, grid: Grid, options: ReadOptions) -> Grid:
     """Rows of a word and its polarity."""
-    rows = [[cell.strip() for cell in row] for row in grid.rows.to_pylist()]
-    joint = file.delimiter or " "
-    numbered = [
-        (number, row) for number, row in zip(grid.numbers, rows, strict=True) if not _COMMENT.match(joint.join(row))
-    ]
-    top = next((index for index, (_, row) in enumerate(numbered[:20]) if _heads_two_lists(row)), None)
-    if top is not None:
-        sides = [side_of(cell) for cell in numbered[top][1]]
-        found = [(number, pair) for number, row in numbered[top + 1 :] for pair in zip(row, sides, strict=False)]
-    elif side := side_of_file(file, options) or (numbered and _title_side(numbered[0][1][0])):
-        headers = [index for index, (_, row) in enumerate(numbered[:3]) if _is_heading(row[0], index)]
-        numbered = numbered[headers[-1] + 1 if headers else 0 :]
-        # Below a header, other columns are notes. Without one, a line may hold many words.
-        width = 1 if headers and len(rows[headers[-1]]) > 1 else None
-        found = [(number, (word, side)) for number, row in numbered for word in _words(row, file)[:width]]
-    else:
+    cells = ([cell.strip() for cell in row] for row in grid.rows.to_pylist())
+    rows = list(zip(grid.numbers, cells, strict=True))
+    found = _side_by_side(rows) or _under_headings(rows, side_of_file(file, options), file)
+    found = [(number, word, side) for number, word, side in found if word and side and not _COMMENT.match(word)]
+    if not found:
         raise NotALexicon(
             f"{file.origin}: is not a lexicon that lexfuse recognises; name its format with --from or, if it is a plain"
             " list of words, put positive or negative in its name"
         )
-    found = [(number, pair) for number, pair in found if all(pair)]
-    if not found:
-        raise NotALexicon(f"{file.origin}: lists no words; give a file that does")
-    return Grid.of_rows(grid.origin, [pair for _, pair in found], [number for number, _ in found], grid.unit)
+    return Grid.of_rows(grid.origin, [each[1:] for each in found], [each[0] for each in found], grid.unit)
+
+
+def _side_by_side(rows: Rows) -> Found:
+    for index, (_, header) in enumerate(rows[:20]):
+        sides = [_title_side(cell) for cell in header]
+        if {"positive", "negative"} <= set(sides):
+            return [(number, *pair) for number, row in rows[index + 1 :] for pair in zip(row, sides, strict=False)]
+    return []
+
+
+def _under_headings(rows: Rows, side: str | None, file: File) -> Found:
+    """Headings such as `Negative:` give the polarity where the file's name does not."""
+    headers = [index for index, (_, row) in enumerate(rows[:3]) if side and _is_header(row[0], index)]
+    # Below a header, other columns are notes. Without one, a line may hold many words.
+    width = 1 if headers and len(rows[headers[-1]][1]) > 1 else None
+    by_headings, found = side is None, []
+    for number, row in rows[headers[-1] + 1 if headers else 0 :]:
+        is_plain_word = row[0].isalpha() and row[0].islower()
+        if by_headings and not is_plain_word and _title_side(row[0]):
+            side = _title_side(row[0])
+        elif not _COMMENT.match(file.delimiter.join(row)):
+            found += [(number, word, side) for word in _words(row, file)[:width]]
+    return found
 
 
 def _words(row: list[str], file: File) -> list[str]:
@@ -75,10 +87,6 @@ def _words(row: list[str], file: File) -> list[str]:
     return row
 
 
-def _heads_two_lists(row: list[str]) -> bool:
-    return {"positive", "negative"} <= {side_of(cell) for cell in row if _title_side(cell)}
-
-
 def _title_side(cell: str) -> str | None:
     """The polarity that a heading such as `Positive` or `Negative words:` announces."""
     words = header_key(cell).split()
@@ -86,7 +94,7 @@ def _title_side(cell: str) -> str | None:
     return side_of(cell) if is_heading else None
 
 
-def _is_heading(cell: str, index: int) -> bool:
+def _is_header(cell: str, index: int) -> bool:
     """A lone `positive` stays: it belongs in its list anyway."""
     words = header_key(cell).split()
     titled = index == 0 and len(words) > 1 and {"words", "list", "terms", "lexicon"} & set(words) and side_of(cell)

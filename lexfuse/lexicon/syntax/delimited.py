@@ -18,7 +18,9 @@ MAX_LINE_BYTES = 1 << 20
 MAX_LINES = 10_000_000
 MAX_LINES_IN_A_CELL = 50
 # In order of preference: `good;0,5` splits at a comma too, and `good, 1` at a space.
-DELIMITERS = ("\t", ";", "|", ",", ": ", "=", ":", " ")
+_USUAL = ("\t", ";", "|", ",")
+DELIMITERS = (*_USUAL, ": ", "=", ":", " ")
+_LIST = re.compile(r"\[[-+\d., e]+\]")
 
 
 def lines_of(text: str, origin: str) -> pa.Array:
@@ -35,23 +37,28 @@ def lines_of(text: str, origin: str) -> pa.Array:
 
 def find_delimiter(text: str) -> str:
     """The one that sets a score or label apart on most lines; failing that, the one that most lines hold."""
-    lines = [line[:2_000] for line in text[:100_000].split("\n")[:SAMPLE_ROWS] if line.strip(" \t;,|")]
+    lines = [line[:2_000] for line in text[:200_000].split("\n")[:SAMPLE_ROWS] if line.strip(" \t;,|")]
     lines = [line for line in lines if line[:2] not in ("# ", "; ")][-60:] or lines
-
-    def rows_with_values(delimiter: str) -> int:
-        rows = (_split(line, delimiter) or line.split(delimiter) for line in lines if delimiter in line.strip())
-        return sum(_has_value(row[-1:] if delimiter == " " else row) for row in rows)
-
-    counts = {each: rows_with_values(each) for each in DELIMITERS}
-    best = max(counts.values())
-    if best > len(lines) / 4 or (best and best >= len(lines) - 5):
+    counts = {each: sum(_sets_value_apart(line, each) for line in lines) for each in DELIMITERS}
+    # A few lines of title may outnumber the rows, but a few phrases such as "catch 22" do not make a table.
+    usual = min(len(lines) / 4, len(lines) - 6)
+    counts = {each: count for each, count in counts.items() if count > (usual if each in _USUAL else len(lines) / 2)}
+    if best := max(counts.values(), default=0):
         # A faulty row or two must not hand the choice to a mark that stands inside the cells.
-        return next(each for each in DELIMITERS if counts[each] >= (best if best < 3 else 0.6 * best))
-    return next((each for each in DELIMITERS[:4] if sum(each in line for line in lines) > len(lines) / 2), "\t")
+        return next(each for each, count in counts.items() if count >= best / 2)
+    return next((each for each in _USUAL if sum(each in line for line in lines) > len(lines) / 2), "\t")
+
+
+def _sets_value_apart(line: str, delimiter: str) -> bool:
+    if delimiter not in line.strip():
+        return False
+    cells = _split(line.strip(" "), delimiter) or line.split(delimiter)
+    is_padding = delimiter == "\t" and re.search(r"\w[,;] *$", cells[0])
+    return not is_padding and _has_value(cells[-1:] if delimiter == " " else cells)
 
 
 def _has_value(cells: list[str]) -> bool:
-    return any(is_value(cell.strip()) for cell in cells)
+    return any(is_value(cell) or _LIST.fullmatch(cell) for cell in map(str.strip, cells))
 
 
 def to_grid(text: str, origin: str, delimiter: str) -> Grid:

@@ -1,0 +1,23 @@
+import pyarrow as pa
+
+from lexfuse.lexicon.adapter import OWN_TABLE, built_in
+from lexfuse.lexicon.scales import described
+
+
+def formats() -> pa.Table:
+    """Every format that `convert` reads, with its scale, licence and citation, and where to get it."""
+    rows = [
+        {
+            "format": adapter.format,
+            "title": adapter.title,
+            "scale": described(adapter.scale),
+            "language": adapter.language,
+            "licence": adapter.licence if adapter.name else "that of your file",
+            "restricted": adapter.restricted if adapter.name else None,
+            "citation": adapter.citation,
+            "url": adapter.url,
+        }
+        for adapter in built_in().values()
+    ]
+    own = {"format": OWN_TABLE, "title": "A list of your own", "scale": "found from the labels"}
+    return pa.Table.from_pylist([*rows, {**own, "licence": "that of your file", "citation": "", "url": ""}])

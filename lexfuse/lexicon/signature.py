@@ -1,0 +1,18 @@
+"""One line that says exactly what a table is, for a paper to cite. Standard library only."""
+
+from lexfuse.lexicon.provenance import Provenance
+
+
+def signature(provenance: Provenance) -> str:
+    """Each source comes with the start of its file's hash. Lists, such as a training curve, are no settings."""
+    sources = "+".join(each.name + f"@{each.sha256[:8]}" * bool(each.sha256) for each in provenance.sources)
+    settings = [f"{name}:{_short(value)}" for name, value in provenance.settings.items() if _short(value)]
+    return "|".join([f"lexfuse:{provenance.lexfuse_version}", f"{provenance.kind}:{sources}", *settings])
+
+
+def _short(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return ",".join(map(_short, value)) if len(value) <= 10 else ""
+    if isinstance(value, dict):
+        return ",".join(f"{name}={_short(item)}" for name, item in value.items())
+    return f"{value:g}" if isinstance(value, float) else "" if value is None else str(value)
