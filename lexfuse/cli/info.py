@@ -50,7 +50,8 @@ def _terms(sources: list[dict[str, Any]]) -> list[str]:
         return [f"  {source['lexicon']}: {source['licence']}" for source in chosen]
 
     restricted = listed([source for source in sources if source["restricted"]])
-    share_alike = listed([source for source in sources if "-SA" in source["licence"] or "ODbL" in source["licence"]])
+    free = [source for source in sources if not source["restricted"]]
+    share_alike = listed([source for source in free if "-SA" in source["licence"] or "ODbL" in source["licence"]])
     lines = (
         ["These sources restrict passing it on:", *restricted] if restricted else ["It may be passed on, with credit."]
     )

@@ -1,6 +1,7 @@
 """Adapters: TOML files that say how a lexicon is laid out, and who made it."""
 
 import math
+import re
 import tomllib
 from dataclasses import dataclass, field
 from functools import cache
@@ -82,8 +83,8 @@ def adapter_named(name: str) -> Adapter:
         _check_fields(fields)
         adapter = _adapter(Path(name).stem, fields)
         check_scale(adapter.scale)
-        _check_label(adapter)
-    except (ValueError, RecursionError) as error:
+        _check_reading(adapter)
+    except (ValueError, RecursionError, re.error) as error:
         raise LexfuseError(f"{name}: {error}; correct the adapter (see docs/adapters.md)") from error
     return adapter
 
@@ -123,7 +124,7 @@ def _check_fields(fields: dict[str, Any]) -> None:
                 raise ValueError(f"`{name}` must be {kind.replace('typing.Literal', 'one of ')}")
 
 
-def _check_label(adapter: Adapter) -> None:
+def _check_reading(adapter: Adapter) -> None:
     kind = adapter.scale.kind
     width = {"binary": (1, 2), "real": (1,), "pair": (2,), "classes": (3,)}.get(kind, range(1, 1001))
     if any(len(label) not in width for label in adapter.values.values() if label):
@@ -131,6 +132,13 @@ def _check_label(adapter: Adapter) -> None:
     named = bool(adapter.values) or (kind == "classes" and len(adapter.label) == 1)
     if len(adapter.label) not in ((1,) if named else width):
         raise ValueError(f"`label` names {len(adapter.label)} columns, which does not fit the {kind} scale")
+    for clues in adapter.recognise:
+        if unknown := clues.keys() - {"file", "text", "header", "row"}:
+            raise ValueError(f"`{min(unknown)}` is not a clue for `recognise`")
+        for pattern in clues.values():
+            re.compile(pattern)
+    if adapter.delimiter[1:] not in ("", " ") or adapter.delimiter in ('"', "\n", "\r"):
+        raise ValueError("`delimiter` must be one character, and no quote or line break")
     if any(len(rule) != 2 for rule in adapter.rewrite):
         raise ValueError("each `rewrite` is a pattern and its replacement")
     if any(isinstance(column, int) and column < 1 for column in [adapter.word, *adapter.label]):

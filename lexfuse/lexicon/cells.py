@@ -61,6 +61,13 @@ def numbers(cells: pa.Array, grid: Grid, remedy: str = "correct it") -> Floats:
     return cells.cast(pa.float64()).to_numpy()
 
 
+def plainly(cell: str) -> str:
+    """A number as `-0.5`, however it was spelled; any other cell as it is."""
+    if not is_number(cell) or re.match(_PLAIN_NUMBER, cell):
+        return cell
+    return f"{float(_plain(cell)):f}".rstrip("0").rstrip(".")
+
+
 def _plain(cell: str) -> str:
     negative = cell.lstrip("'")[0] in "-−–(" or cell.endswith("-")
     return "-" * negative + cell.strip("'+-−–()").strip().replace(",", ".")
@@ -68,4 +75,4 @@ def _plain(cell: str) -> str:
 
 def marks(cells: pa.Array) -> Mask:
     """Whether each cell puts its word in the column's category. A negative year means that it was taken out."""
-    return ~matches(cells, r"(?i)^(?:|0+(?:[.,]0*)?|'?[-−].*|false|falsch|no|n|na|n/a|#n/a|nan|null|none)$")
+    return ~matches(cells, r"(?i)^(?:|0+(?:[.,]0*)?|'?[-−(].*|\d+-|false|falsch|no|n|na|n/a|#n/a|nan|null|none)$")

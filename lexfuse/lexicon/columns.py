@@ -20,6 +20,7 @@ WORD_HEADERS = (
     "|wort|begriff|mot|terme|palabra|parola|palavra|woord"
 )
 _TITLE_ROWS = 20
+_SIDE_BY_SIDE = (["positive", "negative"], ["negative", "positive"])
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def find_columns(grid: Grid, options: ReadOptions) -> Columns | None:
     """None if the file holds nothing but words."""
     rows = grid.sample
     top = next((number for number, row in enumerate(rows[:_TITLE_ROWS]) if _is_header(row, options)), None)
-    kinds = _kinds([row for row in rows[0 if top is None else top + 1 :] if len(row) > 1], options)
+    kinds = _kinds([row for row in rows[0 if top is None else top + 1 :] if _may_be_entry(row)], options)
     valued = [index for index, kind in enumerate(kinds) if kind in ("number", "label")]
     if top is None:
         if not valued or sum(len(row) > 1 for row in rows) < min(len(rows) / 2, len(rows) - 5):
@@ -82,6 +83,10 @@ def find_columns(grid: Grid, options: ReadOptions) -> Columns | None:
     header = [] if top is None else rows[top]
     if header:
         first = (top or 0) + 1
+    else:
+        above = grid[:first]
+        strays = matches(above.column(0), r"^\S+ ?[\t;,|] ?[-+]?\d\d?(?:[.,]\d+)?$")
+        above.refuse(strays, "has another delimiter than the rows below it; use the same on every row")
     body = grid[first:]
     if not len(body):
         raise LexfuseError(f"{grid.origin}: has a header but no entries; it may be cut off")
@@ -107,6 +112,10 @@ def _check_widths(columns: Columns) -> None:
     columns.grid.refuse(matches(spare, r"^[-+]?\d[\d.]*$"), problem, spare)
 
 
+def _may_be_entry(row: list[str]) -> bool:
+    return len(row) > 1 and [POLARITY_WORDS.get(cell.lower()) for cell in row] not in _SIDE_BY_SIDE
+
+
 def _is_header(row: list[str], options: ReadOptions) -> bool:
     """`word,score` and `word,positive,negative` are headers, but `word,1` and `term,neutral` are entries."""
     named = position(str(options.word_column or WORD_HEADERS), row) is not None
@@ -123,7 +132,7 @@ def _is_entry(row: list[str], valued: list[int], kinds: list[str], options: Read
 
 
 def _kinds(rows: list[list[str]], options: ReadOptions) -> list[str]:
-    kinds = []
+    kinds: list[str] = []
     for cells in zip_longest(*rows, fillvalue=""):
         filled = [_kind(cell, options) for cell in cells if cell]
         usual = [kind for kind in ("number", "label") if kind in filled and filled.count(kind) >= len(filled) / 2]

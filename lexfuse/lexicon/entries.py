@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -20,6 +21,7 @@ MAX_RATINGS = 1_000
 MAX_WORD_CHARACTERS = 1_000
 # Two letters and then one star: `abandon*` and `fair-*`, but not `:*`, `:-D*` or `bull****`.
 WILDCARD = r"\pL\pM*\pL[^*\s]*\*$"
+_TOTALS: dict[str, Any] = {"total": np.sum, "grand total": np.sum, "sum": np.sum, "average": np.mean, "mean": np.mean}
 _SPREADSHEET_ERROR = r"^(?:#(?:NAME\?|VALUE!|REF!|DIV/0!|N/A|ERROR!)|Err:5\d\d)$"
 
 
@@ -49,7 +51,10 @@ def entries_of(body: Body) -> Entries:
     body.grid.refuse(too_long, f"the word is longer than {MAX_WORD_CHARACTERS:,} characters; remove the row")
 
     rows, labels = _labels(body)
-    skipped["with no polarity"] += len(body.grid) - np.count_nonzero(np.bincount(rows))
+    skipped["with no polarity"] += len(body.grid) - int(np.count_nonzero(np.bincount(rows)))
+    if len(rows) > 2 and _is_total(cells[rows[-1]].as_py(), labels):
+        skipped["row of totals"] = 1
+        rows, labels = rows[:-1], labels[:-1]
     check_labels(labels, adapter.scale, replace(body.grid, numbers=body.grid.numbers[rows]), adapter.remedy)
     if adapter.mean:
         stated = numbers(body.cells(adapter.mean), body.grid)[rows]
@@ -78,11 +83,20 @@ def entries_of(body: Body) -> Entries:
     return Entries(words, labels[owners[kept]], weights[kept], wildcards, rows_read, skipped)
 
 
+def _is_total(word: str, labels: Floats) -> bool:
+    """`total` is a word like any other, unless its number is the sum of all those above."""
+    combine = _TOTALS.get(word.lower().rstrip(":"))
+    is_binary = np.isin(labels, (0, 1)).all()
+    return combine is not None and not is_binary and np.allclose(labels[-1], combine(labels[:-1], axis=0), atol=0.006)
+
+
 def _words(cells: pa.Array, forms: pa.Array | None, adapter: Adapter) -> tuple[pa.Array, np.ndarray]:
     """Every word in the cells, and the index of the cell that each came from."""
     words, owners = cells, np.arange(len(cells))
     if adapter.separator:
-        lists = pc.split_pattern(cells, adapter.separator)
+        lists = (
+            pc.utf8_split_whitespace(cells) if adapter.separator == " " else pc.split_pattern(cells, adapter.separator)
+        )
         words, owners = lists.flatten(), lists.value_parent_indices().to_numpy()
     if forms is not None:
         lists = pc.split_pattern(forms, ",")

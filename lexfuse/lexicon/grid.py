@@ -81,6 +81,9 @@ class Grid:
         places = pa.array(self.rows.offsets.to_numpy()[:-1] + index, mask=self.widths <= index)
         return pc.utf8_trim_whitespace(self.rows.values.take(places).fill_null(""))
 
+    def only(self, index: int) -> "Grid":
+        return Grid.of_joined(self.origin, self.column(index), self.numbers, self.unit)
+
     def squeezed(self) -> "Grid":
         """Without empty cells, for files that line their columns up with runs of tabs."""
         filled = mask(pc.not_equal(self.rows.flatten(), ""))

@@ -58,12 +58,14 @@ class File:
             raise NotALexicon(f"{self.origin}: is not text, or is UTF-16 with no byte order mark; save it as UTF-8")
         if not text or text.isspace():
             raise NotALexicon(f"{self.origin}: is empty; give a file that holds a lexicon")
-        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+        if "\r" in text:
+            text = text.replace("\r\n", "\n").replace("\r", "\n")
+        return re.sub(r"(?m)^```\w*$", "", text) if text.startswith("```") else text  # Pasted with its code fence.
 
     @cached_property
     def is_json(self) -> bool:
-        starts = r"\s*[\[{]" if self.path.suffix.lower() == ".json" else r'\s*(?:\{\s*["}]|\[\s*(?:[{"]|\[\s*"))'
-        return bool(re.match(starts, self.text))
+        named = self.content is None and self.path.suffix.lower() == ".json"
+        return named or bool(re.match(r'\s*(?:\{\s*["}]|\[\s*(?:[{"]|\[\s*"))', self.text))
 
     @cached_property
     def delimiter(self) -> str:

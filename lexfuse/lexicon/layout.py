@@ -103,7 +103,7 @@ def _first_entry(grid: Grid, adapter: Adapter, header: list[str]) -> int:
         cell = row[index] if index < len(row) else ""
         if is_value(cell) or cell.lower() in adapter.values or re.match(r"\[|[-+]?\d\S*$", cell):
             return number
-        if len(row) > 1 and any(map(is_value, row)) and not any(" " in each for each in row):
+        if len(row) > index and any(map(is_value, row)) and not any(" " in each for each in row):
             return number  # A faulty entry, which must be refused and not passed over.
     return 0
 

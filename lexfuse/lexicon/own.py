@@ -20,9 +20,9 @@ from lexfuse.lexicon.columns import WORD_HEADERS, Columns, find_columns
 from lexfuse.lexicon.grid import Grid, matches, shown
 from lexfuse.lexicon.inputs import File, NotALexicon
 from lexfuse.lexicon.layout import Body, check_last_row
-from lexfuse.lexicon.options import ReadOptions
+from lexfuse.lexicon.options import DEFAULTS, ReadOptions
 from lexfuse.lexicon.provenance import Scale
-from lexfuse.lexicon.wordlists import word_lists
+from lexfuse.lexicon.wordlists import side_of_file, word_lists
 
 _OWN = Adapter(OWN_TABLE, Scale("binary"), wildcards=True)
 # Headers of numbers that are not scores.
@@ -30,13 +30,15 @@ _BOOKKEEPING = re.compile(
     r"|#|n|no|nr|row|unnamed \d+|index level \d+|(.* )?(id|index|number|rank|count|freq|frequency|occurrences|year|date"
     r"|sd|std|stdev|stddev|deviation|variance|se|length|raters|confidence|version)|(n|num|number of) .*"
 )
+_NOTES = re.compile("(note|comment|source|definition|example|remark)s?")
 
 
 def own_body(file: File, options: ReadOptions) -> Body:
     columns = find_columns(_tidied(file.grid), options)
-    if columns is None:
-        grid = word_lists(file, file.grid, options)
-        return Body(_labelled(grid, 1, replace(options, positive=(), negative=())), grid)
+    if columns is None or (side_of_file(file, options) and _only_lists_words(columns, options)):
+        words = columns.grid.only(_word_column(columns, options)) if columns else file.grid
+        grid = word_lists(file, words, options)
+        return Body(_labelled(grid, 1, DEFAULTS), grid)
     grid = columns.grid
     check_last_row(file, grid)
     word = _word_column(columns, options)
@@ -56,6 +58,16 @@ def _tidied(grid: Grid) -> Grid:
     rows = [row for row in grid.sample if len(row) > 1]
     ragged = len({len(row) for row in rows}) > 1 and len({len(row) - row.count("") for row in rows}) == 1
     return grid.squeezed() if ragged and grid.unit == "line" else grid
+
+
+def _only_lists_words(columns: Columns, options: ReadOptions) -> bool:
+    """Whether all that stands beside the words is their number, their frequency or a note."""
+    others = [
+        index
+        for index, kind in enumerate(columns.kinds)
+        if kind != "empty" and not _is_bookkeeping(columns, index, True) and not _NOTES.fullmatch(columns.keys[index])
+    ]
+    return options.score_column is None and len(others) == 1 and columns.kinds[others[0]] == "text"
 
 
 def _word_column(columns: Columns, options: ReadOptions) -> int:
@@ -171,7 +183,8 @@ def _scored(columns: Columns, index: int, options: ReadOptions) -> Adapter:
 def own_scale(values: np.ndarray, origin: str, options: ReadOptions) -> Scale:
     low, high = values.min(), values.max()
     if options.range or options.neutral is not None:
-        scale = scale_of("real", *(options.range or (None, None)), options.neutral)
+        ends = options.range or (None, None)
+        scale = scale_of("real", ends[0], ends[1], options.neutral)
         try:
             check_scale(scale)
         except ValueError as error:

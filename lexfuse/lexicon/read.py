@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import asdict, replace
 from itertools import count
-from typing import Any
+from typing import Any, TypeAlias
 
 import pyarrow as pa
 
@@ -22,7 +22,7 @@ from lexfuse.lexicon.schema import CONVERTED, with_provenance
 from lexfuse.lexicon.stored import lexica_in, provenance_if_any, stored_table
 from lexfuse.lexicon.wordlists import side_of_file
 
-LexiconSource = StrPath | pa.Table
+LexiconSource: TypeAlias = StrPath | pa.Table
 Stored = tuple[pa.Table, File]
 
 note = logging.getLogger("lexfuse").info

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from lexfuse.errors import LexfuseError
 from lexfuse.lexicon.adapter import Adapter, Column, built_in
-from lexfuse.lexicon.cells import header_key
+from lexfuse.lexicon.cells import header_key, plainly
 from lexfuse.lexicon.inputs import File
 
 _HEAD_CHARACTERS = 8_000
@@ -54,7 +54,7 @@ def match(file: File, adapter: Adapter) -> Match:
 
 def _holds(file: File, adapter: Adapter, clues: dict[str, str]) -> Match:
     subjects = {"file": f"/{file.path.parent.name}/{file.path.name}", "text": file.text[:_HEAD_CHARACTERS]}
-    found = {}
+    found: dict[str, str] = {}
     for clue in subjects.keys() & clues.keys():
         if not (seen := re.search(clues[clue], subjects[clue], re.IGNORECASE | re.MULTILINE)):
             return Match(adapter)
@@ -62,8 +62,11 @@ def _holds(file: File, adapter: Adapter, clues: dict[str, str]) -> Match:
     if "header" in clues and find_header(file.grid.sample, list(clues["header"].split(","))) is None:
         return Match(adapter)
     if "row" in clues:
-        rows = ["\t".join(filter(None, row))[:1_000] for row in file.grid.sample[-40:] if len(row) > 1]
-        if sum(bool(re.fullmatch(clues["row"], row, re.IGNORECASE)) for row in rows) < max(1, len(rows) / 3):
+        cells = [[plainly(cell) for cell in row[:10] if cell] for row in file.grid.sample[-40:] if len(row) > 1]
+        rows = ["\t".join(row)[:1_000] for row in cells]
+        if sum(bool(re.match(rf"(?:{clues['row']})(?:\t|$)", row, re.IGNORECASE)) for row in rows) < max(
+            1, len(rows) / 3
+        ):
             return Match(adapter)
     return Match(adapter, len(clues) + ("header" in clues), found)
 

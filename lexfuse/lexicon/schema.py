@@ -14,11 +14,11 @@ _POSTERIOR = ["polarity", "positive", "negative", "neutral", "beta_positive", "b
 
 
 def fused_schema(source_names: Iterable[str]) -> pa.Schema:
-    """The posterior, then each source's say: its label (null if silent) and the pseudocounts that it cast."""
+    """The posterior, then each source's say: its label (null if silent), its pseudocounts and their polarity."""
     columns = [("word", pa.string()), *((name, pa.float32()) for name in _POSTERIOR)]
     columns += [("sources", pa.int32()), ("wildcard", pa.bool_())]
     for name in source_names:
-        columns += [(f"{name}_label", LABEL), (f"{name}_weight", pa.float32())]
+        columns += [(f"{name}_label", LABEL), (f"{name}_weight", pa.float32()), (f"{name}_polarity", pa.float32())]
     return pa.schema(columns)
 
 

@@ -21,7 +21,7 @@ from lexfuse.lexicon.native import source_of
 from lexfuse.lexicon.options import ReadOptions
 from lexfuse.lexicon.own import own_scale
 from lexfuse.lexicon.provenance import METADATA_KEY, Provenance, Scale, Source
-from lexfuse.lexicon.scales import Floats, label_matrix
+from lexfuse.lexicon.scales import Floats, described, label_matrix
 from lexfuse.lexicon.schema import CONVERTED, LABEL, fused_schema, provenance_of, with_provenance
 from lexfuse.lexicon.syntax import json_entries
 
@@ -161,6 +161,10 @@ def lexica_in(table: pa.Table, file: File, options: ReadOptions) -> list[Lexicon
         check_lengths(rows["label"].combine_chunks(), places)
         labels = label_matrix(rows["label"])
         source = sources.get(name) or _unstated_source(name, labels, file, options)
+        if name not in sources:
+            logging.getLogger("lexfuse").info(
+                f"{file.origin}: states no scale for {name}; read as {described(source.scale)}"
+            )
         check_labels(labels, source.scale, places)
         words = normal_words(rows["word"].combine_chunks())
         places.refuse(mask(pc.equal(words, "")), "has no word; remove the row")

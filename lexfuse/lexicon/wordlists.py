@@ -49,7 +49,7 @@ def word_lists(file: File, grid: Grid, options: ReadOptions) -> Grid:
     rows = list(zip(grid.numbers, cells, strict=True))
     found = _side_by_side(rows) or _under_headings(rows, side_of_file(file, options), file)
     found = [(number, word, side) for number, word, side in found if word and side and not _COMMENT.match(word)]
-    if not found:
+    if not found or (len(found) > 1 and all(word.lower() in POLARITY_WORDS for _, word, _ in found)):
         raise NotALexicon(
             f"{file.origin}: is not a lexicon that lexfuse recognises; name its format with --from or, if it is a plain"
             " list of words, put positive or negative in its name"

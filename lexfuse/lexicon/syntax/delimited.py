@@ -53,7 +53,7 @@ def _sets_value_apart(line: str, delimiter: str) -> bool:
     if delimiter not in line.strip():
         return False
     cells = _split(line.strip(" "), delimiter) or line.split(delimiter)
-    is_padding = delimiter == "\t" and re.search(r"\w[,;] *$", cells[0])
+    is_padding = delimiter == "\t" and re.search(r"[\w ][,;] *$", cells[0])
     return not is_padding and _has_value(cells[-1:] if delimiter == " " else cells)
 
 
@@ -94,7 +94,8 @@ def _unquoted(lines: list[str], numbers: list[int], delimiter: str) -> dict[int,
 
 def _continues(lines: list[str], first: int, number: int, delimiter: str) -> bool:
     """Whether a line can be the rest of a quoted cell: it does not look like a row of its own."""
-    if number == len(lines) or delimiter + '"' not in lines[first]:
+    is_whole_row = delimiter + '"' not in lines[first] and _has_value(lines[first].split(delimiter))
+    if number == len(lines) or is_whole_row:
         return False
     cells = lines[number].split(delimiter)
     closes = '"' in cells[0][1:]

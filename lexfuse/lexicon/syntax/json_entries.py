@@ -41,6 +41,8 @@ def _rows(value: Any, origin: str) -> Rows:
         if value and all(isinstance(item, tuple) for item in value):
             return _records([dict(item) for item in value], origin)
         return [[], *(item if isinstance(item, list) else [item] for item in value)]
+    if not isinstance(value, tuple):
+        raise LexfuseError(f"{origin}: holds a single value; give a map from words to scores, or a list of records")
     nested = {key: item for key, item in value if isinstance(item, list | tuple)}
     if not nested:
         is_record = len(value) < 20 and any(key in ("word", "term") and isinstance(item, str) for key, item in value)
@@ -53,7 +55,7 @@ def _rows(value: Any, origin: str) -> Rows:
         return _all_nested(value, origin)
     # The entries stand beside a name, a version and the like.
     if len(nested) == 1 and (len(value) == 1 or any(isinstance(item, str) for _, item in value)):
-        return _rows(*nested.values(), origin)
+        return _rows(nested.popitem()[1], origin)
     return [["word", "score"], *value]
 
 

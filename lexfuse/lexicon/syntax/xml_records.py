@@ -13,7 +13,9 @@ _BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+
 def to_grid(text: str, origin: str, element: str, names: list[str]) -> Grid:
     parser = expat.ParserCreate("utf-8")
     records: list[dict[str, str]] = []
-    lines, opened, pieces = [0], [], []
+    lines = [0]
+    opened: list[str] = []
+    pieces: list[str] = []
 
     def refuse(problem: str) -> None:
         raise LexfuseError(f"{origin}, line {parser.CurrentLineNumber}: {problem}")
