@@ -33,6 +33,15 @@ def line_blocks(chunks: Iterable[Chunk], file: str) -> Iterator[Block]:
             first += block.lines
 
 
+def has_undecoded(text: str) -> bool:
+    """Many times quicker than a search for UNDECODED."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return True
+    return False
+
+
 def too_long(file: str, line: int) -> LexfuseError:
     return LexfuseError(fault(file, line, f"the row is longer than {MAX_ROW_BYTES >> 20} MiB", "split it")[1])
 

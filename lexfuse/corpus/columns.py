@@ -46,13 +46,28 @@ def _inner(values: pl.Series, path: Sequence[str]) -> pl.Series:
 def as_series(values: Any) -> pl.Series:
     if isinstance(values, pl.Series):
         return values
+    try:
+        return pl.Series(_within_polars(values))
+    except pl.exceptions.PolarsError as error:
+        raise jsontext.not_as_text(values.type) from error
+
+
+def _within_polars(values: Any) -> Any:
+    """Arrow has some types that polars cannot take, or cannot write as text."""
     import pyarrow as pa
 
-    if isinstance(values.type, pa.BaseExtensionType):
-        values = pa.chunked_array([chunk.storage for chunk in values.chunks], values.type.storage_type)
-    if pa.types.is_decimal256(values.type):
-        values = values.cast(pa.string())
-    return pl.Series(values)
+    kind = values.type
+    if getattr(kind, "extension_name", "") == "arrow.uuid":
+        return pa.array([each and str(each) for each in values.to_pylist()], pa.string())
+    if isinstance(kind, pa.BaseExtensionType):
+        return pa.chunked_array([chunk.storage for chunk in values.chunks], kind.storage_type)
+    if pa.types.is_decimal256(kind):
+        return values.cast(pa.string())
+    if pa.types.is_timestamp(kind) and (kind.tz or "").startswith(("+", "-")):
+        return values.cast(pa.timestamp(kind.unit, "UTC"))
+    if pa.types.is_map(kind) and ("string" not in str(kind.key_type) or "binary" in str(kind.item_type)):
+        return values.cast(pa.list_(pa.struct([kind.key_field, kind.item_field])))
+    return values
 
 
 def as_strings(values: pl.Series, file: str) -> pl.Series:

@@ -9,8 +9,9 @@ from itertools import chain
 
 import polars as pl
 
+from lexfuse.corpus import batch
 from lexfuse.corpus.batch import Batch, Fault, fault
-from lexfuse.corpus.blocks import MAX_ROW_BYTES, NOT_TEXT, UNDECODED, Block
+from lexfuse.corpus.blocks import MAX_ROW_BYTES, NOT_TEXT, UNDECODED, Block, has_undecoded
 from lexfuse.corpus.columns import load_columns
 from lexfuse.corpus.fields import distinct
 from lexfuse.corpus.header import NO_SEPARATOR, Layout, cell_reader, note_title
@@ -35,15 +36,21 @@ def delimited_batches(blocks: Iterable[Block], layout: Layout, quotes: bool | No
         while first <= layout.lines and held:
             del held[: held.index(b"\n") + 1]
             first += 1
-        if block and len(held) < awaited and not block.paused:
-            continue
-        frame, faults, used = records.read(bytes(held), first, last=block is None)
-        first += held.count(b"\n", 0, used)
-        del held[:used]
-        awaited = 2 * len(held)  # Doubling keeps the time linear in a cell's length.
-        lines, *cells = frame.get_columns()
-        columns = dict(zip(names, cells, strict=True))
-        yield Batch(partial(load_columns, columns, lines, faults, file), used, bool(block and block.paused))
+        paused = bool(block and block.paused)
+        while len(held) >= awaited or block is None or paused:
+            end = held.find(b"\n", max(awaited, 2 * batch.BATCH_BYTES)) + 1 or len(held)
+            whole = end == len(held)
+            frame, faults, used = records.read(bytes(held[:end]), first, (whole and not block) or end > MAX_ROW_BYTES)
+            first += held.count(b"\n", 0, used)
+            del held[:used]
+            # Where a quoted cell is still open, doubling keeps the time linear in its length.
+            awaited = 0 if used else min(2 * end, MAX_ROW_BYTES + 1)
+            lines, *cells = frame.get_columns()
+            if used or paused or block is None:
+                columns = dict(zip(names, cells, strict=True))
+                yield Batch(partial(load_columns, columns, lines, faults, file), used, paused)
+            if not held or (whole and not used):
+                break
 
 
 class Records:
@@ -63,9 +70,11 @@ class Records:
     def read(self, data: bytes, first: int, last: bool) -> tuple[pl.DataFrame, list[Fault], int]:
         """The whole records in `data`, each after its line number; the bad ones; and the bytes they use."""
         end = self._end_outside_quotes(data)
-        if (frame := self._quickly(data[:end], first) if end and (end == len(data) or not last) else None) is not None:
+        if end and (frame := self._quickly(data[:end], first)) is not None:
             return frame, [], end
-        return self._carefully(data, first, last)
+        # The lines after the last quote can close no cell, and there may be very many of them.
+        end = data.find(b"\n", data.rfind(b'"')) + 1 if self.quoted and b'"' in data else len(data)
+        return self._carefully(data[:end], first, last)
 
     def _end_outside_quotes(self, data: bytes) -> int:
         end, quotes = len(data), data.count(b'"') if self.quoted else 0
@@ -99,8 +108,8 @@ class Records:
         return frame.select(lines.alias("line"), pl.all()).filter(filled)
 
     def _carefully(self, data: bytes, first: int, last: bool) -> tuple[pl.DataFrame, list[Fault], int]:
-        lines = io.StringIO(data.decode("utf-8", "surrogateescape"), "\n").readlines()
-        undecoded = not data.isascii() and any(map(UNDECODED.search, lines))
+        text = data.decode("utf-8", "surrogateescape")
+        lines, undecoded = io.StringIO(text, "\n").readlines(), has_undecoded(text)
         feed = Feed(lines)
         reader = cell_reader(feed, self.separator, self.quoted, self.spaced, strict=True)
         rows, faults, rewound = [], [], 0
@@ -111,7 +120,7 @@ class Records:
                     cells = []
                 problem = self._problem(cells, lines[start : feed.at])
             except csv.Error as error:
-                if "end of data" in str(error) and not last and (start or len(data) <= MAX_ROW_BYTES):
+                if "end of data" in str(error) and not last:
                     break
                 stray = "a carriage return outside quotes", "mend it"
                 problem = stray if "new-line" in str(error) else ("a quote is stray or never closed", QUOTES_REMEDY)

@@ -13,7 +13,7 @@ from itertools import chain
 import polars as pl
 
 from lexfuse.corpus.batch import Batch, Fault, fault
-from lexfuse.corpus.blocks import MAX_ROW_BYTES, NOT_TEXT, UNDECODED, too_long
+from lexfuse.corpus.blocks import MAX_ROW_BYTES, NOT_TEXT, UNDECODED, has_undecoded, too_long
 from lexfuse.corpus.chunks import Chunk
 from lexfuse.corpus.jsonrows import DECODER, TOO_DEEP, invalid, load_objects
 from lexfuse.errors import LexfuseError
@@ -26,7 +26,6 @@ NEXT = {
     ",": {"value": "value"},
 }
 TOKEN = re.compile(r"[^ \t\r\n\ufeff]")
-LINE_BREAK = re.compile(r"[\r\n][ \t\r\n]*")
 # A number, literal or escape that is cut in two fails, or ends, this close to the cut.
 NEAR_THE_END = 16
 
@@ -56,7 +55,7 @@ class Cutter:
         """The whole objects in `text`, each after its line number; the bad ones; and how much text they use."""
         objects: list[tuple[int, str]] = []
         faults: list[Fault] = []
-        start = end = 0
+        start, end, undecoded = 0, 0, has_undecoded(text)
         while token := TOKEN.search(text, end):
             self.line += text.count("\n", start, token.start())
             start = token.start()
@@ -69,12 +68,12 @@ class Cutter:
             is_text = token[0] == '"' and bool(self.state)  # A list of strings is a list of texts.
             if kind == "value" and token[0] != "{" and not is_text:
                 faults.append(fault(self.file, self.line, "is not a JSON object"))
-            elif kind == "value" and UNDECODED.search(text, start, end):
+            elif kind == "value" and undecoded and UNDECODED.search(text, start, end):
                 faults.append(fault(self.file, self.line, *NOT_TEXT))
             elif is_text:
                 objects.append((self.line, f'{{"text":{text[start:end]}}}'))
             elif kind == "value":
-                objects.append((self.line, LINE_BREAK.sub("", text[start:end])))
+                objects.append((self.line, "".join(map(str.strip, text[start:end].replace("\r", "").split("\n")))))
             self.state = NEXT[self.state][kind]
         self.line += text.count("\n", start)
         if last and self.state:

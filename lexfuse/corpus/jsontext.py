@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 import polars as pl
 
 from lexfuse.corpus.fields import distinct
+from lexfuse.errors import LexfuseError
 
 SPACE = " \t\r\n"
 STRING = r'"(?:[^"\\]|\\.)*"'
@@ -106,8 +107,15 @@ def respelled(values: pl.Series) -> pl.Series:
 
 def encode(values: pl.Series) -> pl.Series:
     """Values of any type as JSON text; bytes become Base64."""
-    objects = _without_bytes(values).to_frame("v").to_struct().struct.json_encode()
+    try:
+        objects = _without_bytes(values).to_frame("v").to_struct().struct.json_encode()
+    except pl.exceptions.PolarsError as error:
+        raise not_as_text(values.dtype) from error
     return objects.str.strip_prefix('{"v":').str.strip_suffix("}")
+
+
+def not_as_text(kind: object) -> LexfuseError:
+    return LexfuseError(f"a field of the type {kind} has no form as text; leave it out with --keep, or write Parquet")
 
 
 def _without_bytes(values: pl.Series) -> pl.Series:

@@ -15,6 +15,7 @@ from lexfuse.corpus.shapes import Shape, dtype_of, shape_of, typed
 from lexfuse.errors import LexfuseError
 
 MAX_JSON_FIELDS = 2000
+MAX_BATCH_CELLS = 10_000_000  # A batch gets there only if nearly all its cells are empty.
 JSON_TEXT = {b"lexfuse": b"json"}  # Marks a spooled column that holds JSON text.
 
 
@@ -45,7 +46,7 @@ def pack(rows: Rows, computed: pl.DataFrame) -> Packed:
     carried: dict[str, Column] = rows.carried
     if rows.objects is not None:
         members = jsontext.members(rows.objects)
-        _check_width(members["key"].n_unique())
+        _check_width(members["key"].n_unique(), computed.height)
         carried = {name: JsonText(values) for name, values in jsontext.columns(members, computed.height).items()}
     fields, arrays, schema = {}, [], []
     for name, column in carried.items():
@@ -62,10 +63,10 @@ def pack(rows: Rows, computed: pl.DataFrame) -> Packed:
     return Packed(sink.getvalue(), fields, computed.width)
 
 
-def _check_width(fields: int) -> None:
-    if fields > MAX_JSON_FIELDS:
+def _check_width(fields: int, rows: int = 1) -> None:
+    if fields > MAX_JSON_FIELDS or fields * rows > MAX_BATCH_CELLS:
         raise LexfuseError(
-            f"the rows have over {MAX_JSON_FIELDS:,} fields; choose some with --keep, or write JSON Lines"
+            f"the rows have {fields:,} fields, too many for a table; choose some with --keep, or write JSON Lines"
         )
 
 
@@ -87,16 +88,17 @@ class Spool:
 
     def tables(self, holds: Callable[[Any], bool] = lambda dtype: True) -> Iterator[pa.Table]:
         """The batches under one schema. JSON of a type that the output never `holds` stays as the input spelled it."""
-        dtypes = self._dtypes()
-        for table, ours in self._spooled():
-            columns = {}
-            for name, known in self.fields.items():
-                if known.own_type is not None:
-                    present = name in table.column_names and table[name].type == known.own_type
-                    columns[name] = table[name] if present else pa.nulls(len(ours), known.own_type)
-                else:
-                    dtype = dtypes[name] if dtypes[name] is not None and holds(dtypes[name]) else None
-                    columns[name] = typed(_json_text(table, name, len(ours)), dtype).to_arrow()
+        dtypes = {name: each if each is not None and holds(each) else None for name, each in self._dtypes().items()}
+        types = {name: typed(pl.Series(dtype=pl.String), dtype).to_arrow().type for name, dtype in dtypes.items()}
+        types = {name: types.get(name, known.own_type) for name, known in self.fields.items()}
+        for theirs, ours in self._spooled():
+            nulls = {each: pa.nulls(len(ours), each) for each in set(types.values())}
+            columns = {name: nulls[each] for name, each in types.items()}
+            for name, (column, is_json) in theirs.items():
+                if name in dtypes:
+                    columns[name] = typed(_json_text(column, is_json), dtypes[name]).to_arrow()
+                elif column.type == types[name]:
+                    columns[name] = column
             moves = renames(columns, ours.column_names)
             names = [moves.get(name, name) for name in columns] + ours.column_names
             yield pa.Table.from_arrays([*columns.values(), *ours.columns], names)
@@ -104,23 +106,22 @@ class Spool:
     def _dtypes(self) -> dict[str, Any]:
         """For the fields without an Arrow type of their own. Their typed batches count as JSON too."""
         loose = {name: known for name, known in self.fields.items() if known.own_type is None}
-        if mixed := [name for name, known in loose.items() if known.types]:
-            for table, ours in self._spooled():
-                for name in mixed:
-                    if name in table.column_names and table.field(name).metadata != JSON_TEXT:
-                        loose[name].shape |= shape_of(_json_text(table, name, len(ours)))
+        if any(known.types for known in loose.values()):
+            for theirs, _ in self._spooled():
+                for name, (column, is_json) in theirs.items():
+                    if name in loose and not is_json:
+                        loose[name].shape |= shape_of(_json_text(column, is_json))
         return {name: dtype_of(known.shape) for name, known in loose.items()}
 
-    def _spooled(self) -> Iterator[tuple[pa.Table, pa.Table]]:
+    def _spooled(self) -> Iterator[tuple[dict[str, tuple[pa.ChunkedArray, bool]], pa.Table]]:
+        """Each batch's carried columns, with whether they hold JSON text, and its computed ones."""
         self.file.seek(0)
         for size in self.sizes:
             table = pa.ipc.open_stream(self.file.read(size)).read_all()
-            theirs = table.num_columns - self.ours
-            yield table.select(range(theirs)), table.select(range(theirs, table.num_columns))
+            carried = list(zip(table.schema, table.columns, strict=True))[: -self.ours]
+            theirs = {each.name: (column, each.metadata == JSON_TEXT) for each, column in carried}
+            yield theirs, table.select(range(len(carried), table.num_columns))
 
 
-def _json_text(table: pa.Table, name: str, height: int) -> pl.Series:
-    if name not in table.column_names:
-        return pl.Series(dtype=pl.String).clear(height)
-    values = as_series(table[name])
-    return values if table.field(name).metadata == JSON_TEXT else jsontext.encode(values)
+def _json_text(column: pa.ChunkedArray, is_json: bool) -> pl.Series:
+    return as_series(column) if is_json else jsontext.encode(as_series(column))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
@@ -14,6 +15,8 @@ from lexfuse.errors import LexfuseError
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+SAMPLE_ROWS = 32
 
 
 def table_batches(tables: Iterable["pa.Table | pl.DataFrame"], file: str) -> Iterator[Batch]:
@@ -54,23 +57,21 @@ def parquet_tables(source: Any, file: str, request: Request) -> Iterator["pa.Tab
         if not parquet.metadata.num_rows:
             yield empty
         for number in range(parquet.num_row_groups):
-            group = parquet.metadata.row_group(number)
-            # Repeated texts are stored once, so the stated size can be far too small.
-            rows = min(8192, max(1, batch.BATCH_BYTES * group.num_rows // max(1, group.total_byte_size)))
-            yield from _gathered(parquet.iter_batches(rows, [number], columns, use_threads=False))
+            rows = _rows_in_a_batch(parquet, number, columns)
+            yield from (
+                pa.Table.from_batches([part])
+                for part in parquet.iter_batches(rows, [number], columns, use_threads=False)
+            )
     except (pa.ArrowException, OSError) as error:
         raise LexfuseError(f"{file}: is cut off, or is not Parquet; get the whole file again") from error
 
 
-def _gathered(parts: Iterable["pa.RecordBatch"]) -> Iterator["pa.Table"]:
+def _rows_in_a_batch(parquet: Any, number: int, columns: list[str] | None) -> int:
+    """Repeated texts are stored once, so the stated size can be far too small: measure the first rows too."""
     import pyarrow as pa
 
-    held, size = [], 0
-    for part in parts:
-        held.append(part)
-        size += part.nbytes
-        if size > batch.BATCH_BYTES / 2:
-            yield pa.Table.from_batches(held)
-            held, size = [], 0
-    if held:
-        yield pa.Table.from_batches(held)
+    group = parquet.metadata.row_group(number)
+    sizes = [group.total_byte_size / max(1, group.num_rows)]
+    for sample in islice(parquet.iter_batches(SAMPLE_ROWS, [number], columns, use_threads=False), 1):
+        sizes.append(sum(each.nbytes for each in sample.columns if not pa.types.is_dictionary(each.type)) / len(sample))
+    return max(1, min(batch.BATCH_ROWS, int(batch.BATCH_BYTES / max(1, *sizes))))

@@ -92,6 +92,27 @@ def test_parquet_keeps_its_types(append, tmp_path):
     assert cells(append(path, name="out.csv"))[1][:4] == ["a", "1", "1.50", "2024-05-06T02:00:00+02:00"]
 
 
+def test_rarer_arrow_types_have_a_form_as_text(append):
+    columns = {
+        "text": ["a"],
+        "id": pa.array([bytes(range(16))], pa.binary(16)).cast(pa.uuid()),
+        "at": pa.array([0], pa.timestamp("s", "+05:30")),
+        "counts": pa.array([[(7, 1)]], pa.map_(pa.int32(), pa.int32())),
+    }
+    assert list(append(pa.table(columns))[0].values())[1:4] == [
+        "00010203-0405-0607-0809-0a0b0c0d0e0f",
+        "1970-01-01T00:00:00+00:00",
+        [{"key": 7, "value": 1}],
+    ]
+
+
+def test_too_many_fields_for_a_header_are_refused(append, save):
+    path = save("a.jsonl", "".join(f'{{"text": "a", "field {number}": 1}}\n' for number in range(3000)))
+    assert len(append(path)) == 3000
+    with pytest.raises(LexfuseError, match="--keep"):
+        append(path, name="out.csv")
+
+
 @sizes
 def test_files_of_different_formats_share_a_header(append, save):
     first, second = save("a.jsonl", '{"id": 1, "text": "a"}\n'), save("b.csv", "text,id,note\nb,2,n\n")
