@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from lexfuse.corpus.options import CorpusOptions
-from lexfuse.corpus.read import read_fields
+from lexfuse.corpus.read import place, read_fields
 from lexfuse.errors import LexfuseError
 from lexfuse.files import StrPath
 
@@ -48,7 +48,7 @@ def labelled_batches(
     optional: Sequence[str] = (),
 ) -> Iterator[pl.DataFrame]:
     """Batches of `text`, a numeric `label` and the named fields. Rows without a label are counted and left out."""
-    name = ", ".join(str(corpus) if isinstance(corpus, str | Path) else "the table" for corpus in corpora)
+    name = corpus_name(corpora)
     rows = unlabelled = 0
     for batch in read_fields(corpora, [label_field, *fields], options, optional=optional):
         written = batch.filter(pl.col(label_field).str.strip_chars() != "")
@@ -71,6 +71,23 @@ def read_labelled(
     return pl.concat(labelled_batches(corpora, options, label_field, fields, optional))
 
 
+def training_corpus(corpus: Any) -> Any:
+    """A dataset's folder stands for its train split, so that nothing is fitted on test rows by accident."""
+    is_dataset = isinstance(corpus, str | Path) and any(Path(corpus).glob("[Tt][Rr][Aa][Ii][Nn].*"))
+    return dataset_splits(corpus)["train"] if is_dataset else corpus
+
+
+def read_training_rows(corpus: Any, options: CorpusOptions, label_field: str) -> pl.DataFrame:
+    rows = read_labelled([training_corpus(corpus)], options, label_field)
+    if rows["label"].n_unique() < 2:
+        raise LexfuseError(f"{corpus_name([corpus])}: every row has the same label; give rows with at least two")
+    return rows
+
+
+def corpus_name(corpora: Sequence[Any]) -> str:
+    return ", ".join(str(corpus) if isinstance(corpus, str | Path) else "the table" for corpus in corpora)
+
+
 def _labels(batch: pl.DataFrame, field: str) -> pl.Series:
     spelled = batch[field].str.strip_chars().str.to_lowercase()
     # A decimal comma, unless three digits follow and it might mark thousands.
@@ -78,9 +95,8 @@ def _labels(batch: pl.DataFrame, field: str) -> pl.Series:
     labels = numbers.fill_null(spelled.replace_strict(_LABEL_WORDS, default=None, return_dtype=pl.Float64))
     unread = batch.filter(~labels.is_finite().fill_null(False))
     if len(unread):
-        row = unread.row(0, named=True)
         raise LexfuseError(
-            f"{row['_file']}, line {row['_line']}: the label {row[field][:40]!r} has no order; "
+            f"{place(unread)}: the label {unread[field][0][:40]!r} has no order; "
             "use numbers, or positive, neutral and negative"
         )
     return labels.alias("label")

@@ -1,0 +1,76 @@
+"""The two trained models, from a vocabulary to its posterior."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import torch
+
+from lexfuse.fusion.batches import Batch, batches_of
+from lexfuse.fusion.emissions import emission_of
+from lexfuse.fusion.evidence import Evidence, anchor
+from lexfuse.fusion.pooling import Phrases, pool
+from lexfuse.fusion.posterior import Posterior
+from lexfuse.fusion.prior import NEGATIVE, POSITIVE
+from lexfuse.fusion.sentivae import AnchoredEncoder, Encoder, SentiVAE
+from lexfuse.fusion.training import train
+from lexfuse.fusion.views import Vocabulary
+from lexfuse.lexicon.scales import Floats
+from lexfuse.progress import Progress, no_progress
+
+CPU = torch.device("cpu")
+
+
+@dataclass(frozen=True)
+class Run:
+    seed: int = 0
+    device: torch.device = CPU
+    progress: Progress = no_progress
+
+
+def paper(vocabulary: Vocabulary, run: Run) -> Posterior:
+    omegas, settings = _learn(vocabulary, None, run)
+    cast = [omega[view.label_of] * view.lists[:, None] for omega, view in zip(omegas, vocabulary.views, strict=True)]
+    polarities = np.stack([omega[:, POSITIVE] - omega[:, NEGATIVE] for omega in cast], axis=1)
+    return Posterior(1 + np.sum(cast, axis=0), vocabulary.listed.astype(float), polarities, settings=settings)
+
+
+def anchored(vocabulary: Vocabulary, evidence: Evidence, phrases: Phrases, run: Run) -> Posterior:
+    omegas, settings = _learn(vocabulary, evidence, run)
+    return replace(pool(evidence, omegas, phrases), settings=settings)
+
+
+def build(vocabulary: Vocabulary, evidence: Evidence | None, device: torch.device) -> tuple[SentiVAE, list[Batch]]:
+    """Without `evidence`, the model is the published one."""
+    emissions = [emission_of(view) for view in vocabulary.views]
+    if evidence:
+        anchors = map(anchor, vocabulary.views)
+        vae = SentiVAE(emissions, list(map(AnchoredEncoder, emissions, anchors)), evidence.pseudocounts.tolist())
+    else:
+        vae = SentiVAE(emissions, list(map(Encoder, emissions)), [1.0] * len(emissions))
+    kept = evidence.kept if evidence else np.ones(len(vocabulary.words))
+    return vae.to(device), batches_of(vocabulary, emissions, kept, device)
+
+
+def _learn(vocabulary: Vocabulary, evidence: Evidence | None, run: Run) -> tuple[list[Floats], dict[str, Any]]:
+    with _reproducibly(run):
+        vae, batches = build(vocabulary, evidence, run.device)
+        curve, steps = train(vae, batches, run.progress)
+        labels = (torch.arange(len(view.labels), device=run.device) for view in vocabulary.views)
+        omegas = [g(each).detach().double().cpu().numpy() for g, each in zip(vae.encoders, labels, strict=True)]
+    return omegas, {"seed": run.seed, "device": run.device.type, "steps": steps, "elbo": [round(x, 1) for x in curve]}
+
+
+@contextmanager
+def _reproducibly(run: Run) -> Iterator[None]:
+    """Seeded, and on one thread: sums split over threads differ with their number. The caller's state is restored."""
+    threads = torch.get_num_threads()
+    with torch.random.fork_rng(devices=[] if run.device == CPU else [torch.cuda.current_device()]):
+        torch.manual_seed(run.seed)
+        torch.set_num_threads(1)
+        try:
+            yield
+        finally:
+            torch.set_num_threads(threads)

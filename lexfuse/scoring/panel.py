@@ -1,0 +1,45 @@
+"""Several lexica side by side, over any number of texts."""
+
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import polars as pl
+
+from lexfuse.scoring.scorer import Scorer
+
+# Text scored at once. It bounds the memory that tokens take, and changes no result.
+BATCH_BYTES = 4_000_000
+MAX_THREADS = 8
+
+Result = TypeVar("Result")
+
+
+class Panel:
+    """What `lexfuse.scorer` returns: call it on texts to get a polars frame of scores."""
+
+    def __init__(self, scorers: Mapping[str, Scorer], signature: str) -> None:
+        self.scorers, self.signature = dict(scorers), signature
+
+    def __repr__(self) -> str:
+        return f"<lexfuse scorer {self.signature}>"
+
+    def __call__(self, texts: pl.Series | Sequence[str | None]) -> pl.DataFrame:
+        return pl.concat(map_batches(self.score_batch, pl.Series(texts, dtype=pl.String, strict=False)))
+
+    def score_batch(self, texts: pl.Series) -> pl.DataFrame:
+        """The first lexicon's columns have the plain names, and each other's start with its name."""
+        first, *others = self.scorers
+        scores = self.scorers[first](texts)
+        for name in others:
+            scores = scores.hstack(self.scorers[name](texts).select(pl.all().name.prefix(f"{name}_")))
+        return scores
+
+
+def map_batches(work: Callable[[pl.Series], Result], texts: pl.Series) -> list[Result]:
+    """Work on several batches at once. There is at least one, even of no texts."""
+    batch_of = (texts.str.len_bytes().fill_null(0).cast(pl.Int64) + 1).cum_sum() // BATCH_BYTES
+    starts = [0, *batch_of.diff().cast(pl.Boolean).arg_true()]
+    batches = [texts[start:stop] for start, stop in zip(starts, [*starts[1:], len(texts)], strict=True)]
+    with ThreadPoolExecutor(min(pl.thread_pool_size(), MAX_THREADS)) as pool:
+        return list(pool.map(work, batches))

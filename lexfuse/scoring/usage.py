@@ -1,0 +1,37 @@
+"""How much each text uses each entry, as sparse matrices: scoring with the values left open."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from lexfuse.scoring.panel import map_batches
+from lexfuse.scoring.scorer import Scorer
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Texts by entries: each match's weight under the text rules, divided as the scorer's average divides."""
+
+    plain: sparse.csr_array
+    negated: sparse.csr_array
+    coverage: float  # The share of tokens that lie in a match.
+
+
+def usage(scorer: Scorer, texts: pl.Series) -> Usage:
+    def of_batch(batch: pl.Series) -> tuple[sparse.csr_array, sparse.csr_array, int, int]:
+        matches, tokens = scorer.match(batch)
+        row, entry, negated = (matches[name].to_numpy() for name in ("row", "entry", "negated"))
+        counts = tokens.to_numpy() if scorer.settings.average == "tokens" else np.bincount(row, minlength=len(batch))
+        weight = matches["factor"].abs().to_numpy() / counts.clip(min=1)[row]
+        plain, swapped = (
+            sparse.csr_array((weight[chosen], (row[chosen], entry[chosen])), shape=(len(batch), len(scorer.entries)))
+            for chosen in (~negated, negated)
+        )
+        # A compound is one token, however many of its parts match.
+        covered = np.minimum(np.bincount(row, matches["stop"] - matches["start"], len(batch)), tokens)
+        return plain, swapped, int(covered.sum()), int(tokens.sum())
+
+    plain, negated, covered, tokens = zip(*map_batches(of_batch, texts), strict=True)
+    return Usage(sparse.vstack(plain, "csr"), sparse.vstack(negated, "csr"), sum(covered) / max(sum(tokens), 1))
