@@ -1,0 +1,68 @@
+"""From a design's name and rated reviews to a model."""
+
+import logging
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from lexfuse import __version__
+from lexfuse.authorship.cnn_training import fit_cnn
+from lexfuse.authorship.linear import Linear
+from lexfuse.authorship.reviews import has_text, require_authors, usable
+from lexfuse.authorship.saved import About, Model, Rater
+from lexfuse.authorship.settings import DESIGNS, NEED_AUTHORS, TrainingSettings
+from lexfuse.authorship.stacked import Stacked
+from lexfuse.errors import LexfuseError
+from lexfuse.fusion.device import choose_device
+from lexfuse.progress import Progress, no_progress
+
+log = logging.getLogger("lexfuse")
+
+
+def check_designs(designs: list[str], settings: TrainingSettings) -> None:
+    """Refuse, before any work is done, what could not be trained as asked."""
+    for design in designs:
+        if design not in DESIGNS:
+            raise LexfuseError(f"{design}: is no design of model; choose from {', '.join(DESIGNS)}")
+    if settings.vectors is not None:
+        if not any(design.startswith("cnn") for design in designs):
+            raise LexfuseError("only the CNNs use word vectors; add --model cnn, or leave out --vectors")
+        if not Path(settings.vectors).exists():
+            raise LexfuseError(f"{settings.vectors}: does not exist; give --vectors a word2vec or GloVe text file")
+    choose_device(settings.gpu)
+
+
+def fit_model(
+    design: str,
+    train: pl.DataFrame,
+    dev: pl.DataFrame | None,
+    settings: TrainingSettings,
+    origin: str = "the training split",
+    progress: Progress = no_progress,
+) -> Model:
+    """`train` and `dev` are reviews. Nothing is learned from `dev`, which only tells a CNN when to stop."""
+    train, device = usable(train, origin), choose_device(settings.gpu)
+    if design in NEED_AUTHORS or (settings.author_field and design != "cnn"):
+        require_authors(train, settings.author, origin, design)
+    elif design != "cnn" and not train["author"].count():
+        log.info("%s: no row has an 'author', so %s learns from the text alone; see --author-field.", origin, design)
+    rater: Rater
+    if design == "stacked":
+        rater = Stacked.fit(train, settings.seed, device, progress)
+    elif design == "linear":
+        rater = Linear.fit(train, progress)
+    else:
+        dev = dev.filter(has_text(dev)) if dev is not None and has_text(dev).any() else None
+        rater = fit_cnn(design, train, dev, settings, device, progress)
+    labels = train["label"].to_numpy()
+    about = About(
+        design=design,
+        author_field=settings.author if design != "cnn" and train["author"].count() else None,
+        whole_labels=bool(np.all((labels == labels.round()) & (np.abs(labels) < 2**53))),
+        reviews=len(train),
+        seed=settings.seed,
+        vectors=Path(settings.vectors).name if settings.vectors and design.startswith("cnn") else None,
+        lexfuse_version=__version__,
+    )
+    return Model(about, rater)
