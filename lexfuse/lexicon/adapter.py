@@ -133,7 +133,7 @@ def _check_reading(adapter: Adapter) -> None:
     if len(adapter.label) not in ((1,) if named else width):
         raise ValueError(f"`label` names {len(adapter.label)} columns, which does not fit the {kind} scale")
     for clues in adapter.recognise:
-        if unknown := clues.keys() - {"file", "text", "header", "row"}:
+        if unknown := clues.keys() - {"file", "text", "header", "row", "opening"}:
             raise ValueError(f"`{min(unknown)}` is not a clue for `recognise`")
         for pattern in clues.values():
             re.compile(pattern)

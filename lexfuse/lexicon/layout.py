@@ -18,8 +18,8 @@ from lexfuse.lexicon.options import ReadOptions
 from lexfuse.lexicon.recognise import Match, find_header, position
 from lexfuse.lexicon.syntax import delimited, keyed, liwc, python_dict, xml_records
 
-# Below this, a file that lacks its last line break is taken for one that somebody typed.
-_TYPED_BYTES = 4_000
+# Below both, a file that lacks its last line break is taken for one that somebody typed.
+_TYPED_BYTES, _TYPED_ROWS = 4_000, 100
 
 
 @dataclass(frozen=True)
@@ -110,14 +110,15 @@ def _first_entry(grid: Grid, adapter: Adapter, header: list[str]) -> int:
 
 def check_last_row(file: File, grid: Grid) -> None:
     """A file that stops in the middle of a row, where the other rows all have the same cells, is cut off."""
-    is_short = len(grid) > 5 and np.ptp(grid.widths[:-1]) == 0 and grid.widths[-1] < grid.widths[0] > 3
+    is_long = len(grid) > 5 or (len(grid) > 1 and grid.widths[0] > 10)
+    is_short = is_long and np.ptp(grid.widths[:-1]) == 0 and grid.widths[-1] < grid.widths[0] > 3
     if is_short and file.delimiter and not file.text.endswith("\n"):
         raise LexfuseError(f"{grid.place(-1)}: stops in the middle of a row; download or save the file again")
 
 
 def _check_length(file: File, grid: Grid, match: Match) -> None:
     published = match.adapter.rows.get(match.part or "all", 0)
-    if len(grid) >= published or len(file.data) < _TYPED_BYTES:
+    if len(grid) >= published or (len(file.data) < _TYPED_BYTES and len(grid) < _TYPED_ROWS):
         return
     short = f"{len(grid):,} rows, where {match.adapter.title} has at least {published:,}"
     if file.text and not file.text.endswith("\n"):

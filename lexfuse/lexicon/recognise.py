@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from hashlib import sha256
 
 from lexfuse.errors import LexfuseError
 from lexfuse.lexicon.adapter import Adapter, Column, built_in
@@ -61,6 +61,10 @@ def _holds(file: File, adapter: Adapter, clues: dict[str, str]) -> Match:
         found |= {name: value.lower() for name, value in seen.groupdict().items() if value}
     if "header" in clues and find_header(file.grid.sample, list(clues["header"].split(","))) is None:
         return Match(adapter)
+    if "opening" in clues:
+        digest, _, found["part"] = clues["opening"].partition(" ")
+        if digest != opening(file.grid.sample):
+            return Match(adapter)
     if "row" in clues:
         cells = [[plainly(cell) for cell in row[:10] if cell] for row in file.grid.sample[-40:] if len(row) > 1]
         rows = ["\t".join(row)[:1_000] for row in cells]
@@ -69,6 +73,11 @@ def _holds(file: File, adapter: Adapter, clues: dict[str, str]) -> Match:
         ):
             return Match(adapter)
     return Match(adapter, len(clues) + ("header" in clues), found)
+
+
+def opening(rows: list[list[str]]) -> str:
+    """A digest of the first ten rows: it knows a renamed lexicon whose layout is that of any list of scores."""
+    return sha256("\n".join("\t".join(row) for row in rows[:10]).encode()).hexdigest()[:12]
 
 
 def find_header(rows: list[list[str]], columns: list[Column]) -> int | None:
@@ -82,10 +91,5 @@ def find_header(rows: list[list[str]], columns: list[Column]) -> int | None:
 def position(column: Column, header: list[str]) -> int | None:
     if isinstance(column, int):
         return column - 1
-    keys = _keys(tuple(header))
-    return next((keys.index(key) for key in _keys(tuple(column.split("|"))) if key in keys), None)
-
-
-@lru_cache(maxsize=512)
-def _keys(names: tuple[str, ...]) -> list[str]:
-    return [header_key(name) for name in names]
+    keys = list(map(header_key, header))
+    return next((keys.index(key) for key in map(header_key, column.split("|")) if key in keys), None)

@@ -1,5 +1,6 @@
 import gzip
 import shutil
+from importlib.resources import files
 
 import pytest
 from hypothesis import given
@@ -91,8 +92,8 @@ def test_parts_are_one_lexicon_however_they_are_named(lexica, tmp_path):
 
 
 def test_lists_without_their_heading_take_their_polarity_from_their_names(saved, labels):
-    files = [saved("positive.txt", "snug\n"), saved("negative.txt", "soggy\n")]
-    assert labels(files, format="huliu") == {"snug": [1], "soggy": [0]}
+    paths = [saved("positive.txt", "snug\n"), saved("negative.txt", "soggy\n")]
+    assert labels(paths, format="huliu") == {"snug": [1], "soggy": [0]}
 
 
 def test_a_lexicon_given_twice_counts_once(lexica, saved):
@@ -106,12 +107,12 @@ def test_two_editions_are_kept_apart(lexica, saved):
 
 
 def test_an_edition_names_its_language(saved):
-    files = [
+    paths = [
         saved("AFINN-da-32.txt", "hyggelig\t3\n"),
         saved("words.xml", '<sentiment language="nl"><word form="knus" polarity="0.5"/></sentiment>'),
         saved("labMT2german.txt", "word\trank\thapps\nwonne\t1\t8.0\n"),
     ]
-    assert [(each.name, each.language) for each in sources(files)] == [
+    assert [(each.name, each.language) for each in sources(paths)] == [
         ("afinn_da", "da"),
         ("pattern_nl", "nl"),
         ("labmt_de", "de"),
@@ -197,3 +198,8 @@ def test_a_users_adapter(lexica, labels):
 def test_a_faulty_adapter_is_explained(settings, message, saved, lexica):
     with pytest.raises(LexfuseError, match=message):
         lexfuse.convert(lexica / "own/scores.csv", format=saved("mine.toml", settings))
+
+
+def test_a_renamed_afinn_is_known_by_its_first_rows(run):
+    published = files("afinn").joinpath("data/AFINN-en-165.txt").read_bytes()
+    assert run("convert", "-", stdin=published).stderr.startswith("afinn: 3,382 rows read")
