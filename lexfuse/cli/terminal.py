@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
 from lexfuse.progress import Progress, no_progress
+from lexfuse.report.figures import Figure
 from lexfuse.text.normal import printable
 
 
@@ -18,7 +19,7 @@ def print_table(rows: Iterable[Mapping[str, object]], title: str = "", caption: 
     records = list(rows)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for name in records[0] if records else ():
-        numeric = any(isinstance(record[name], int | float) for record in records)
+        numeric = any(isinstance(record[name], int | float | Figure) for record in records)
         table.add_column(Text(printable(name)), justify="right" if numeric else "left", overflow="fold")
     for record in records:
         table.add_row(*(value if isinstance(value, Text) else Text(_cell(value)) for value in record.values()))

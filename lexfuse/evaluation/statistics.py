@@ -31,3 +31,11 @@ def spearman(values: ArrayLike, labels: ArrayLike) -> float | None:
     if np.ptp(values) == 0 or np.ptp(labels) == 0:
         return None
     return float(stats.spearmanr(values, labels).statistic)
+
+
+def macro_f1(truth: ArrayLike, predicted: ArrayLike) -> float:
+    from sklearn.metrics import f1_score
+
+    # As ranks, since scikit-learn takes half stars for a continuous target.
+    ranks = np.unique(np.append(truth, predicted), return_inverse=True)[1]
+    return float(f1_score(*np.split(ranks, 2), average="macro", zero_division=0))

@@ -36,12 +36,27 @@ def read_lexica(sources: LexiconSource | Iterable[LexiconSource], options: ReadO
 def read_table(source: LexiconSource, options: ReadOptions = DEFAULTS) -> pa.Table:
     """A fused table as it is, and anything else converted."""
     found = _read(source, options)
-    if len(found) == 1 and isinstance(found[0], tuple):
-        table, file = found[0]
-        provenance = provenance_if_any(table, file.origin)
+    return fusion[0] if (fusion := _fusion(found)) else _converted(found, options)
+
+
+def read_fused_apart(sources: Iterable[LexiconSource], options: ReadOptions) -> tuple[list[Stored], pa.Table | None]:
+    """The fused tables as they are, and all the other sources as one converted table."""
+    fusions, others = [], []
+    for source in sources:
+        found = _read(source, options)
+        if fusion := _fusion(found):
+            fusions.append(fusion)
+        else:
+            others += found
+    return fusions, _converted(others, options) if others else None
+
+
+def _fusion(found: list[Part | Stored]) -> Stored | None:
+    if len(found) == 1 and isinstance(stored := found[0], tuple):
+        provenance = provenance_if_any(stored[0], stored[1].origin)
         if provenance and provenance.kind == "fused":
-            return table
-    return _converted(found, options)
+            return stored
+    return None
 
 
 def as_sources(sources: LexiconSource | Iterable[LexiconSource]) -> list[LexiconSource]:

@@ -2,21 +2,16 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 import polars as pl
 
 from lexfuse.scoring.context import Context
 from lexfuse.scoring.terms import Terms
+from lexfuse.scoring.wildcards import Prefixes
 from lexfuse.text import patterns
 from lexfuse.text.rules import Rules
 
-Average = Literal["tokens", "matched"]
-
-SCORES = pl.Schema(
-    {"polarity": pl.Float64, "positive": pl.Float64, "negative": pl.Float64, "tokens": pl.Int64, "matched": pl.Int64}
-)
-MATCHES = pl.List(pl.Struct({"term": pl.String, "value": pl.Float64, "negated": pl.Boolean, "intensified": pl.Boolean}))
 # The decimal places of a float32 label that mean something.
 _DIGITS = 7
 
@@ -24,7 +19,7 @@ _DIGITS = 7
 @dataclass(frozen=True)
 class Settings:
     rules: Rules = field(default_factory=Rules)
-    average: Average = "tokens"
+    average: str = "tokens"
     numbers: bool = False  # Let entries such as `187` and `8)` match.
     explain: bool = False
 
@@ -32,15 +27,16 @@ class Settings:
 class Scorer:
     """Call it on a series of texts to get a frame of scores. It can be shared by threads, and pickled."""
 
-    def __init__(self, entries: pl.DataFrame, settings: Settings, signature: str = "") -> None:
-        """`entries` has `word`, `wildcard` and `value`."""
-        self.entries, self.settings, self.signature = entries, settings, signature
+    def __init__(self, entries: pl.DataFrame, settings: Settings) -> None:
+        """`entries` has `word`, `wildcard` and `value`. An entry whose value is null hides what it matches."""
+        self.entries, self.settings = entries.select("word", "wildcard", "value"), settings
         self._context = Context(settings.rules)
         unmatched = [patterns.NEVER_MATCHED] + ([] if settings.numbers else [patterns.NUMBER_OR_BRACKET])
         usable = entries.with_row_index("entry").remove(pl.col("word").str.contains("|".join(unmatched)))
         self._terms = Terms(
             usable.select("entry", "word", "wildcard"), self._context.words["word"], settings.rules.negators
         )
+        self.tokenise = self._terms.tokenise
         # Values are summed as whole numbers of a small unit, so that no order of addition can change a result.
         largest = entries.select(pl.col("value").abs().max()).item() or 1.0
         self._units = 10.0 ** (_DIGITS - math.ceil(math.log10(largest)))
@@ -48,16 +44,15 @@ class Scorer:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The compiled tables hold hashes, which another polars release computes differently.
-        return Scorer, (self.entries, self.settings, self.signature)
-
-    @property
-    def schema(self) -> pl.Schema:
-        return pl.Schema({**SCORES, "matches": MATCHES}) if self.settings.explain else SCORES
+        return Scorer, (self.entries, self.settings)
 
     def match(self, texts: pl.Series) -> tuple[pl.DataFrame, pl.Series]:
         """Every match (`row`, `entry`, `factor`, `negated`, `intensified`), and each text's count of tokens."""
-        tokens = self._terms.tokenise(texts)
-        matches = self._context.weigh(tokens, self._terms.find(tokens))
+        tokens = self.tokenise(texts)
+        found = self._terms.find(tokens)
+        if self._values.has_nulls():
+            found = found.with_columns(pl.when(self._values.gather(found["entry"]).is_not_null()).then("entry"))
+        matches = self._context.weigh(tokens, found)
         counts = _row_bounds(tokens.row.filter(tokens.column("counted")), len(texts)).diff(null_behavior="drop")
         return matches, counts
 
@@ -95,6 +90,16 @@ class Scorer:
         listed = matches.select("row", matches=match).group_by("row").agg("matches")
         every_row = pl.select(row=pl.int_range(rows, dtype=pl.UInt32))
         return every_row.join(listed, "row", "left", maintain_order="left")["matches"].fill_null([])
+
+
+def with_overrides(entries: pl.DataFrame, overrides: pl.DataFrame) -> pl.DataFrame:
+    """An override replaces the entry of its spelling, and a wildcard among them every word that it would match."""
+    if overrides.is_empty():
+        return entries
+    kept = entries.join(overrides, on=["word", "wildcard"], how="anti", maintain_order="left")
+    stems = Prefixes((word[:-1], 0) for word in overrides.filter("wildcard")["word"])
+    kept = kept.filter(stems.find(kept["word"]).is_null())
+    return pl.concat([overrides, kept], how="diagonal")
 
 
 def _row_bounds(row: pl.Series, rows: int) -> pl.Series:

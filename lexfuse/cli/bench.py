@@ -1,0 +1,58 @@
+import json
+from itertools import groupby
+from typing import Any
+
+import click
+
+from lexfuse.cli.corpus import corpus_options
+from lexfuse.cli.reading import reading_options
+from lexfuse.cli.rules import lexicon_option, rule_options
+from lexfuse.cli.terminal import print_table, progress_bar
+from lexfuse.cli.train import label_option, training_options
+from lexfuse.report.figures import as_markdown, readable
+from lexfuse.text.normal import printable
+
+
+@click.command()
+@click.argument("datasets", nargs=-1, required=True, metavar="DATASET...")
+@lexicon_option
+@click.option("--model", multiple=True, metavar="M", help="A rating model to compare: a design, or a saved model.")
+@label_option
+@click.option("--restrict-to", metavar="NAME", help="Keep only the words that this source lists.")
+@click.option("--json", "form", flag_value="json", help="Print one JSON object a line.")
+@click.option("--markdown", "form", flag_value="markdown", help="Print Markdown tables.")
+@click.option("--plot", metavar="OUT", help="Draw the accuracies with their intervals, as PNG, SVG or PDF.")
+@rule_options
+@training_options
+@corpus_options
+@reading_options
+def bench(datasets: tuple[str, ...], lexicon: tuple[str, ...], form: str | None, **given: Any) -> None:
+    """Measure lexica or rating models on labelled datasets.
+
+    A DATASET is a folder with train.* and test.*, whose rows have a text and a label. For a lexicon, a logistic
+    regression on each text's average label vector is fitted on train and measured on test.
+
+    \b
+    Examples:
+      lexfuse bench corpora/imdb corpora/sst2 -l fused.parquet -l six.parquet --plain
+      lexfuse bench corpora/reviews --model linear --model stacked --json
+    """
+    from lexfuse.api.bench import bench
+
+    with progress_bar() as progress:
+        rows = bench(datasets, lexicon, progress=progress, **given).to_pylist()
+    if form == "json":
+        for row in rows:
+            other = "lexicon" if row.get("model") else "model"
+            click.echo(json.dumps({name: value for name, value in row.items() if name != other}))
+        return
+    for (dataset, _), group in groupby(rows, key=lambda row: (row["dataset"], bool(row.get("model")))):
+        records = list(group)
+        title = f"{dataset}, {records[0]['rows']:,} test rows"
+        if form == "markdown":
+            click.echo(as_markdown(title, readable(records)))
+        else:
+            print_table(readable(records), title)
+            click.echo()
+    for signature in dict.fromkeys(row["signature"] for row in rows if row["signature"]):
+        click.echo(printable(signature), err=True)

@@ -1,0 +1,83 @@
+"""Scores on a terminal, printed as they arrive."""
+
+import json
+import shutil
+from typing import Any
+
+import click
+from rich.cells import cell_len, set_cell_size
+
+from lexfuse.text.normal import printable
+
+# Blue and orange, which colour-blind readers can tell apart.
+POSITIVE, NEGATIVE = 33, 208
+FAINT = 0.05
+MIN_WIDTH = 8
+GAP = "  "
+
+
+class RowPrinter:
+    """A table whose columns are fixed by the first rows, so that later ones need not wait."""
+
+    def __init__(self) -> None:
+        self._widths: dict[str, int] = {}
+
+    def __call__(self, records: list[dict[str, Any]]) -> None:
+        if not records:
+            return
+        if isinstance(records[0].get("pieces"), list):
+            click.echo("".join(map(_explained, records)), nl=False)
+            return
+        if not self._widths:
+            self._widths = _fitted(records[:200])
+            click.secho(self._line({name: name for name in self._widths}, records[0]), bold=True)
+        click.echo("\n".join(self._line(record, record) for record in records))
+
+    def _line(self, record: dict[str, Any], like: dict[str, Any]) -> str:
+        cells = []
+        for name, width in self._widths.items():
+            cell = _cell(record.get(name))
+            if isinstance(like.get(name), int | float):
+                cells.append(cell.rjust(width))
+            else:
+                cells.append(
+                    set_cell_size(cell, width) if cell_len(cell) <= width else set_cell_size(cell, width - 1) + "…"
+                )
+        return GAP.join(cells)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.3f}"
+    spelled = "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return printable(" ".join(spelled[:1000].split()))
+
+
+def _fitted(records: list[dict[str, Any]]) -> dict[str, int]:
+    """The widest columns of text give way until the table fits the terminal."""
+    names = dict.fromkeys(name for record in records for name in record)
+    widths = {
+        name: max(cell_len(_cell(each)) for each in [name, *(record.get(name) for record in records)]) for name in names
+    }
+    texts = [name for name in names if any(isinstance(record.get(name), str | list | dict) for record in records)]
+    room = shutil.get_terminal_size().columns - len(GAP) * (len(names) - 1)
+    while texts and sum(widths.values()) > room and widths[widest := max(texts, key=widths.__getitem__)] > MIN_WIDTH:
+        widths[widest] -= 1
+    return widths
+
+
+def _explained(record: dict[str, Any]) -> str:
+    polarity = "" if record["polarity"] is None else _coloured(f"{record['polarity']:+.3f}", record["polarity"], 0)
+    text = "".join(_coloured(printable(piece["text"].replace("\n", " ")), piece["value"]) for piece in record["pieces"])
+    matches = ", ".join(
+        f"{printable(match['term'])} {match['value']:+.2f}"
+        + "".join(f" ({rule})" for rule in ("negated", "intensified") if match[rule])
+        for match in record["matches"]
+    )
+    return f"{polarity or '      '}{GAP}{text}\n{' ' * 6}{GAP}{click.style(matches or 'no match', dim=True)}\n"
+
+
+def _coloured(text: str, value: float | None, faint: float = FAINT) -> str:
+    if not value:
+        return text
+    return click.style(text, fg=POSITIVE if value > 0 else NEGATIVE, bold=abs(value) >= faint)

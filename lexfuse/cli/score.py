@@ -1,0 +1,59 @@
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lexfuse.cli.corpus import corpus_options
+from lexfuse.cli.reading import reading_options
+from lexfuse.cli.rules import lexicon_option, override_option, rule_options
+from lexfuse.cli.terminal import progress_bar
+from lexfuse.corpus.options import OUTPUT_FORMATS
+
+
+def _names(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> list[str] | None:
+    return [name.strip() for each in given for name in each.split(",") if name.strip()] if given else None
+
+
+@click.command()
+@click.argument("corpora", nargs=-1, metavar="[CORPUS...|-]")
+@lexicon_option
+@click.option("--model", metavar="MODEL", help="Predict ratings with a model from `lexfuse train` instead.")
+@click.option("--keep", multiple=True, metavar="A,B", callback=_names, help="The input fields to keep.  [default: all]")
+@click.option("--explain", is_flag=True, help="List each text's matches; a terminal shows them in colour.")
+@click.option("-o", "--output", metavar="OUT", help="The file to write.")
+@click.option(
+    "--to",
+    type=click.Choice(OUTPUT_FORMATS, case_sensitive=False),
+    help="The format to write. By default OUT's extension picks it, and a pipe gets JSON Lines.",
+)
+@override_option
+@rule_options
+@corpus_options
+@reading_options
+def score(corpora: tuple[str, ...], lexicon: tuple[str, ...], output: str | None, to: str | None, **given: Any) -> None:
+    """Score every text of a corpus, keeping its rows and fields.
+
+    A CORPUS is JSON Lines, JSON, CSV, TSV, Parquet, xlsx, plain lines or a folder of text files, perhaps compressed.
+    Without one, standard input is read.
+
+    \b
+    Examples:
+      lexfuse score tweets.jsonl.gz --keep id -o scores.parquet
+      lexfuse score reviews.csv --text-field Review -l fused.parquet -o scores.xlsx
+      echo "Not bad at all :)" | lexfuse score --explain
+    """
+    if not corpora and sys.stdin.isatty():
+        raise click.UsageError("name a CORPUS, or pipe one in")
+    if "-" in lexicon and "-" in (corpora or ["-"]):
+        raise click.UsageError("standard input cannot be both the lexicon and the corpus")
+    from lexfuse.api.score import score, show_scores
+
+    if output is None and to is None and sys.stdout.isatty():
+        from lexfuse.cli.rows import RowPrinter
+
+        show_scores(corpora or ["-"], lexicon, RowPrinter(), **given)
+        return
+    with progress_bar() as progress:
+        paths = [Path(corpus) for corpus in corpora or ["-"]]
+        score(paths, lexicon, output=output or "-", to=to, progress=progress, **given)
