@@ -12,13 +12,13 @@ from lexfuse.corpus.columns import as_series
 from lexfuse.corpus.fields import renames
 
 
-def json_lines(rows: Rows, computed: pl.DataFrame) -> bytes:
+def json_lines(rows: Rows, computed: pl.DataFrame, keep: Sequence[str] | None) -> bytes:
     if not computed.height:
         return b""
     if rows.objects is not None:
         opened = _clear_of(rows.objects, computed.columns).str.strip_suffix("}").str.strip_chars_end(jsontext.SPACE)
     else:
-        moves = renames(rows.carried, computed.columns)
+        moves = renames(keep or rows.carried, computed.columns)
         values = {
             moves.get(name, name): jsontext.respelled(each.values)
             if isinstance(each, JsonText)

@@ -45,7 +45,8 @@ def _table_or_lines(head: bytes, is_txt: bool, request: Request, options: Corpus
     header = layout.header
     # Sentences have commas too, but with a space after them.
     like_names = not layout.spaced and not any(name.startswith(" ") or len(name) > 64 for name in header.names)
-    if header.known and (layout.is_even or (header.row == 0 and like_names and (len(header.names) > 1 or not is_txt))):
+    is_heading = header.row <= 5 if len(header.names) > 1 else header.row == 0 and not is_txt
+    if header.known and (layout.is_even or (like_names and is_heading)):
         return "csv"
     if not is_txt and any(re.match(MEANT_AS_JSON, line) for line in head.split(b"\n", 5)[:5]):
         return "jsonl"

@@ -1,10 +1,11 @@
-"""A workbook's first sheet as a corpus."""
+"""A workbook's sheet as a corpus."""
 
 import datetime
 import json
+import logging
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from typing import Any
 
 import polars as pl
@@ -15,16 +16,15 @@ from lexfuse.corpus.fields import distinct
 from lexfuse.corpus.header import HEAD_ROWS, find_header, note_title
 from lexfuse.corpus.jsonrows import load_objects
 from lexfuse.files import StrPath
-from lexfuse.spreadsheets import sheet_rows
+from lexfuse.spreadsheets import sheet_rows, sheets
 
 
 def sheet_batches(workbook: StrPath, file: str, request: Request) -> Iterator[Batch]:
     """Rows go on as JSON objects, because a sheet's column too may hold numbers in one row and text in the next."""
-    rows = sheet_rows(workbook, file)
+    rows = _rows_naming(request.needed, workbook, file)
     head = list(islice(rows, HEAD_ROWS))
-    texts = [["" if cell is None else str(cell) for cell in row] for row in head]
-    header = find_header(texts, request.needed)
-    note_title(header, texts, file)
+    header = find_header(_as_text(head), request.needed)
+    note_title(header, _as_text(head), file)
     given = header.names[: _filled(header.names)]
     names, objects, size = distinct(given), [], 0
     for number, row in enumerate(chain(head[header.row + 1 :], rows), header.row + 2):
@@ -32,22 +32,29 @@ def sheet_batches(workbook: StrPath, file: str, request: Request) -> Iterator[Ba
             continue
         if width > len(names):
             names = distinct(given + [""] * (width - len(given)))
-        cells = chain(row, [None] * len(given))
-        objects.append(
-            (
-                number,
-                json.dumps(
-                    dict(zip(names[: max(width, len(given))], cells, strict=False)),
-                    ensure_ascii=False,
-                    default=_spelled,
-                ),
-            )
-        )
+        record = dict(zip(names[: max(width, len(given))], chain(row, repeat(None)), strict=False))
+        objects.append((number, json.dumps(record, ensure_ascii=False, default=_spelled)))
         size += len(objects[-1][1])
         if size >= batch.BATCH_BYTES:
             yield _batch(objects, size, file)
             objects, size = [], 0
     yield _batch(objects, size, file)
+
+
+def _rows_naming(wanted: Sequence[str], workbook: StrPath, file: str) -> Iterator[Sequence[Any]]:
+    """The first sheet with a wanted field in its header; or else the first with any cells, for the message."""
+    for number, (name, rows) in enumerate(sheets(workbook, file)):
+        head = list(islice(rows, HEAD_ROWS))
+        if find_header(_as_text(head), wanted).known:
+            if number:
+                logging.getLogger("lexfuse").info(f"{file}: read the sheet {name!r}")
+            yield from chain(head, rows)
+            return
+    yield from sheet_rows(workbook, file)
+
+
+def _as_text(rows: Sequence[Sequence[Any]]) -> list[list[str]]:
+    return [["" if cell is None else str(cell) for cell in row] for row in rows]
 
 
 def _filled(cells: Sequence[Any]) -> int:

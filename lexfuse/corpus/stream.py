@@ -6,6 +6,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TypeVar
 
@@ -45,7 +46,8 @@ def append_columns(
     """Write to `output`, or else to standard output. `metadata` is stored where the format has room for it."""
     output = None if output == "-" else output
     kind = output_format(output, to)
-    reading = _reading(corpora, compute, options, fields, keep, progress, json_lines if "json" in kind else _pack)
+    render: Any = partial(json_lines, keep=keep) if kind in ("jsonl", "json") else _pack
+    reading = _reading(corpora, compute, options, fields, keep, progress, render)
     named = [corpora] if isinstance(corpora, str | Path) else corpora
     check_output(output, [*named, *(source.content for source in reading.inputs)])
     with _opened(output) as stream:
@@ -88,7 +90,7 @@ def appended_batches(
     """To show to a person: iterate for a list of records as each batch is ready, then read `.totals`."""
 
     def records(rows: Rows, computed: pl.DataFrame) -> list[dict[str, Any]]:
-        return [json.loads(line) for line in json_lines(rows, computed).splitlines()]
+        return [json.loads(line) for line in json_lines(rows, computed, keep).splitlines()]
 
     return _reading(corpora, compute, options, fields, keep, progress, records)
 

@@ -5,6 +5,7 @@ import io
 import lzma
 import sys
 
+import openpyxl
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -51,6 +52,7 @@ def test_standard_input_is_known_by_content(read, monkeypatch, content, texts):
     ("content", "message"),
     [
         (b"id,review\n1,a\n2,b\n", "no field 'text'"),
+        (b"A title\nid,text\n1,a\n2,b,c\n", "line 4: has 3 cells"),
         (b"warning: slow\n" + LINES, "line 1: is not valid JSON"),
         (b"{'text': 'a'}\n", "line 1: is not valid JSON"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0", "not text"),
@@ -128,6 +130,16 @@ def test_a_workbook(append, tmp_path):
         {"id": 1, "Text": "a", "day": "2024-05-06", "tokens": 1},
         {"id": "007", "Text": 2.5, "day": None, "column_4": "aside", "tokens": 3},
     ]
+
+
+def test_a_cover_sheet_is_passed_over(read, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["About these data"])
+    data = book.create_sheet("Data")
+    data.append(["id", "text"])
+    data.append([1, "a"])
+    book.save(tmp_path / "a.xlsx")
+    assert read(tmp_path / "a.xlsx") == ["a"]
 
 
 def test_find_field_in_a_frame():
