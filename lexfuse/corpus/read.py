@@ -21,7 +21,7 @@ from lexfuse.progress import Progress, no_progress
 
 Result = TypeVar("Result")
 
-MAX_THREADS = 8
+MAX_THREADS = 4  # Each batch being scored takes about 60 MB.
 # Results wait until every named field has been seen, so that a mistyped name gives a message and no output.
 MAX_WITHHELD_BYTES = 32_000_000
 
