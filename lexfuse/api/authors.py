@@ -7,8 +7,9 @@ import polars as pl
 import pyarrow as pa
 
 from lexfuse import __version__
+from lexfuse.adaptation.labelled import corpus_name, training_corpus
 from lexfuse.authorship.profiles import profile_authors
-from lexfuse.authorship.reviews import origin_of, read_reviews, require_authors, usable
+from lexfuse.authorship.reviews import read_reviews, require_authors, usable
 from lexfuse.authorship.settings import TrainingSettings
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.stream import append_columns, output_format
@@ -39,8 +40,8 @@ def authors(
 
     The output `-` is standard output. The schema's metadata holds, under `lexfuse`, the labels that `ratings` counts.
     """
-    corpora = list(corpus) if isinstance(corpus, list | tuple) else [corpus]
-    settings, origin = TrainingSettings(author_field=author_field, seed=seed), origin_of(corpora)
+    corpora = [training_corpus(each) for each in (corpus if isinstance(corpus, list | tuple) else [corpus])]
+    settings, origin = TrainingSettings(author_field=author_field, seed=seed), corpus_name(corpora)
     if output is not None:
         output_format(None if output == "-" else output, to)
         check_output(output, corpora)

@@ -5,8 +5,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from lexfuse.adaptation.labelled import dataset_splits
-from lexfuse.authorship.reviews import has_text, origin_of, read_reviews
+from lexfuse.adaptation.labelled import corpus_name, dataset_splits
+from lexfuse.authorship.reviews import has_text, read_reviews
 from lexfuse.authorship.saved import save_model
 from lexfuse.authorship.settings import DEFAULT_DESIGN, TrainingSettings
 from lexfuse.authorship.training import check_designs, fit_model
@@ -45,7 +45,7 @@ def train(
     dev = splits.get("dev") if dev is None else dev
     held = None if dev is None else read_reviews([dev], options, label_field, settings)
 
-    trained = fit_model(model, reviews, held, settings, origin_of([splits["train"]]), progress)
+    trained = fit_model(model, reviews, held, settings, corpus_name([splits["train"]]), progress)
     if output is not None:
         save_model(trained, output)
     row = {"model": model, "reviews": trained.about.reviews, "authors": len(trained.authors)}

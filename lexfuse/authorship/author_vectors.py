@@ -52,7 +52,7 @@ def network_vectors(
 
     # The networks share their term and polarity nodes, which puts every version of an author in one space.
     terms = np.unique(np.concatenate([network.terms for network in networks]))
-    starts = 2 + len(terms) + (authors + 1) * np.arange(len(networks) + 1)
+    starts = [2 + len(terms) + (authors + 1) * number for number in range(len(networks) + 1)]
     edges = [
         each.edges(2 + terms.searchsorted(each.terms), start) for each, start in zip(networks, starts, strict=False)
     ]
@@ -61,5 +61,5 @@ def network_vectors(
 
 
 def _centred(vectors: np.ndarray) -> np.ndarray:
-    linked = vectors.any(1)
-    return (vectors - vectors.sum(0) / max(linked.sum(), 1)) * linked[:, None]
+    linked = np.count_nonzero(vectors, axis=1, keepdims=True) > 0
+    return (vectors - vectors.sum(0) / max(linked.sum(), 1)) * linked

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from copy import deepcopy
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -22,11 +23,12 @@ log = logging.getLogger("lexfuse")
 
 MAX_WORDS, DIMENSIONS, WORD_SCALE = 30_000, 48, 0.1
 RATE, AUTHOR_RATE = 0.002, 0.01
-MAX_EPOCHS, PATIENCE = 20, 2
+MAX_EPOCHS, PATIENCE, LEAST_GAIN = 20, 2, 0.002
 # A pass over a small corpus is too few steps to judge by, so an epoch may be several.
 MIN_EPOCH_STEPS = 30
 # This share of the reviews is shown without its author, so that the network learns to rate strangers.
 ANONYMOUS = 0.1
+# The precision of a Gaussian prior on what fine-tuning adds, so an author of few reviews is hardly moved.
 OFFSET_PRIOR = 4.0
 
 
@@ -108,7 +110,11 @@ def _epochs(
     """After each epoch, a running average of the weights, which is steadier than the last step's."""
     device, shuffler = learner.offsets.device, np.random.default_rng(seed)
     *inputs, answers = (torch.tensor(each, device=device) for each in (vectors, author, level))
-    offsets = {"params": [learner.offsets], "lr": AUTHOR_RATE, "weight_decay": OFFSET_PRIOR / len(level)}
+    offsets: dict[str, Any] = {
+        "params": [learner.offsets],
+        "lr": AUTHOR_RATE,
+        "weight_decay": OFFSET_PRIOR / len(level),
+    }
     optimiser = torch.optim.Adam([{"params": learner.classifier.parameters()}, offsets], RATE, fused=True)
     passes = -(-MIN_EPOCH_STEPS // len(documents.batches()))
     steps = passes * len(documents.batches())
@@ -134,7 +140,7 @@ def _stop_early(
         probabilities = learner.classifier.probabilities(dev, tuned[author])
         loss = -np.log(probabilities[np.arange(len(level)), level] + 1e-12).mean()
         log.info("Epoch %d: dev loss %.3f, accuracy %.3f", epoch, loss, (probabilities.argmax(1) == level).mean())
-        if epoch == 1 or loss < lowest:
+        if epoch == 1 or loss < lowest - LEAST_GAIN:
             lowest, best_epoch, best = loss, epoch, deepcopy(learner)
         if epoch - best_epoch >= PATIENCE:
             break

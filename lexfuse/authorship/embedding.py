@@ -11,9 +11,9 @@ DIMENSIONS = 100
 NEGATIVES = 5
 # This many edges share their negatives, which turns most of the work into small matrix products.
 GROUP = 16
-DRAWS_PER_EDGE = 10
+DRAWS_PER_EDGE = 15
 MIN_STEPS, MAX_GROUPS = 300, 128
-RATE = 0.07
+RATE = 0.08
 
 
 class Sampler:

@@ -57,7 +57,7 @@ def standardised(values: np.ndarray) -> np.ndarray:
 
 
 def _subjective_terms(counts: sparse.csr_array, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    if np.ptp(labels) == 0:
+    if len(np.unique(labels)) < 2:
         return np.empty(0, int), np.empty(0)
     sides = pl.DataFrame({"label": labels}).select(rating_sides(pl.col("label"), labels.min(), labels.max()))
     ranked = (

@@ -79,5 +79,5 @@ def _typical_terms(network: Network, terms: pl.Series) -> pl.Series:
     links = pl.DataFrame({"author": uses.row, "term": uses.col, "weight": weight})
     best = links.sort("weight", "term", descending=[True, False]).group_by("author").head(TYPICAL_TERMS)
     lists = best.with_columns(term=terms.gather(best["term"])).group_by("author").agg("term")
-    everyone = pl.int_range(uses.shape[0], dtype=lists["author"].dtype, eager=True).to_frame("author")
+    everyone = pl.DataFrame({"author": np.arange(uses.shape[0], dtype=uses.row.dtype)})
     return everyone.join(lists, "author", "left", maintain_order="left")["term"].fill_null([])

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -31,10 +30,6 @@ def read_reviews(
     # A field that was asked for by name must be there.
     named, usual = ([settings.author], []) if settings.author_field else ([], [settings.author])
     return as_reviews(read_labelled(corpora, options, label_field, named, usual), settings.author)
-
-
-def origin_of(corpora: Sequence[Any]) -> str:
-    return ", ".join(str(corpus) if isinstance(corpus, str | PathLike) else "the table" for corpus in corpora)
 
 
 def require_authors(reviews: pl.DataFrame, field: str, origin: str, user: str) -> None:

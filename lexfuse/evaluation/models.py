@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -57,7 +58,7 @@ class Outcome:
 def model_fields(models: Sequence[str], settings: TrainingSettings) -> list[str]:
     """The optional fields to read with every split. Refuses a model that could be neither trained nor loaded."""
     check_designs([name for name in models if name in DESIGNS], settings)
-    saved = [field for name in models if name not in DESIGNS for field in load_model(name).fields]
+    saved = [field for name in models if name not in DESIGNS for field in _saved(name).fields]
     return list(dict.fromkeys([settings.author, *saved]))
 
 
@@ -74,7 +75,7 @@ def model_rows(
     """
     names, test = list(dict.fromkeys(map(str, models))), _test_rows(dataset_name, splits)
     check_designs([name for name in names if name in DESIGNS], settings)
-    saved = {name: load_model(name) for name in names if name not in DESIGNS}
+    saved = {name: _saved(name) for name in names if name not in DESIGNS}
     reviews = {split: as_reviews(frame, settings.author) for split, frame in splits.items() if split != "test"}
     for name in set(names) & set(NEED_AUTHORS):
         require_authors(reviews["train"], settings.author, dataset_name, name)
@@ -92,6 +93,12 @@ def model_rows(
         | {"rows": len(test), "signature": signatures[name]}
         for name, outcome in outcomes.items()
     ]
+
+
+def _saved(name: str) -> Model:
+    if not Path(name).exists():
+        raise LexfuseError(f"{name}: is neither a file nor a design; name a saved model, or {', '.join(DESIGNS)}")
+    return load_model(name)
 
 
 def _test_rows(dataset_name: str, splits: Mapping[str, pl.DataFrame]) -> pl.DataFrame:
