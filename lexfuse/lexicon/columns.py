@@ -19,6 +19,7 @@ WORD_HEADERS = (
     "word|words|term|terms|token|phrase|entry|dicterm|keyword|expression|concept|lemma|emoji|emoticon"
     "|wort|begriff|mot|terme|palabra|parola|palavra|woord"
 )
+_SCORE_HEADERS = "score|value|weight|polarity|sentiment|valence|label|rating"
 _TITLE_ROWS = 20
 _SIDE_BY_SIDE = (["positive", "negative"], ["negative", "positive"])
 
@@ -28,7 +29,7 @@ class Columns:
     grid: Grid  # The entries alone.
     header: list[str]
     kinds: list[str]  # For each column: number, label, text or empty.
-    above: int  # How many rows of title there were.
+    outside: int  # How many rows of title and footnote there were.
 
     @cached_property
     def rows(self) -> list[list[str]]:
@@ -87,18 +88,26 @@ def find_columns(grid: Grid, options: ReadOptions) -> Columns | None:
         above = grid[:first]
         strays = matches(above.column(0), r"^\S+ ?[\t;,|] ?[-+]?\d\d?(?:[.,]\d+)?$")
         above.refuse(strays, "has another delimiter than the rows below it; use the same on every row")
-    body = grid[first:]
+    body = _without_footnote(grid[first:])
+    footnotes = len(grid) - first - len(body)
     if not len(body):
         raise LexfuseError(f"{grid.origin}: has a header but no entries; it may be cut off")
     if header:
         # Exports that were joined end to end repeat their header.
         body = body[~np.logical_and(*(matches(body.column(each), _exactly(header[each])) for each in (0, 1)))]
     kinds = _kinds(body.sample, options)
-    columns = Columns(body, header, kinds + ["empty"] * (len(header) - len(kinds)), first - bool(header))
+    columns = Columns(body, header, kinds + ["empty"] * (len(header) - len(kinds)), first - bool(header) + footnotes)
     if header and len(kinds) == len(header) + 1 and columns.counts_rows(0):  # R leaves its row names unnamed.
-        return Columns(body, ["", *header], kinds, columns.above)
+        return Columns(body, ["", *header], kinds, columns.outside)
     _check_widths(columns)
     return columns
+
+
+def _without_footnote(body: Grid) -> Grid:
+    """A last line of prose, set off by a blank one, as in `Source: our survey`."""
+    last = body[-1:].sample
+    is_note = len(body) > 2 and body.numbers[-1] > body.numbers[-2] + 1 and len(last[0]) == 1
+    return body[:-1] if is_note and (": " in last[0][0] or len(last[0][0].split()) > 3) else body
 
 
 def _exactly(text: str) -> str:
@@ -120,6 +129,7 @@ def _is_header(row: list[str], options: ReadOptions) -> bool:
     """`word,score` and `word,positive,negative` are headers, but `word,1` and `term,neutral` are entries."""
     named = position(str(options.word_column or WORD_HEADERS), row) is not None
     labels = sum(cell.lower() in POLARITY_WORDS for cell in row)
+    named = named or (not labels and position(_SCORE_HEADERS, row[1:]) is not None)
     return named and len(row) > 1 and not any(map(is_number, row)) and (labels != 1 or len(row) > 2)
 
 
@@ -127,7 +137,7 @@ def _is_entry(row: list[str], valued: list[int], kinds: list[str], options: Read
     """A mistyped score counts too, so that its row is refused and not taken for the header."""
     cells = [(row[index], kinds[index]) for index in valued if index < len(row)]
     return len(row) > 1 and any(
-        _kind(cell, options) == kind or re.fullmatch(r"[-+]?[.,]?\d\S{0,6}", cell) for cell, kind in cells
+        _kind(cell, options) == kind or re.fullmatch(r"\W{0,2}\d\S{0,6}", cell) for cell, kind in cells
     )
 
 

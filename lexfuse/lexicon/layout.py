@@ -61,7 +61,7 @@ def body_of(file: File, match: Match, options: ReadOptions) -> Body:
     if adapter.syntax == "table":
         check_last_row(file, grid)
     _check_length(file, grid, match)
-    return Body(adapter, grid, header, Counter({"above the table": above}))
+    return Body(adapter, grid, header, Counter({"outside the table": above}))
 
 
 def _parsed(file: File, match: Match, options: ReadOptions) -> Grid:
@@ -101,7 +101,7 @@ def _first_entry(grid: Grid, adapter: Adapter, header: list[str]) -> int:
     index = position(adapter.label[0], header) or 0
     for number, row in enumerate(grid.sample):
         cell = row[index] if index < len(row) else ""
-        if is_value(cell) or cell.lower() in adapter.values or re.match(r"\[|[-+]?\d\S*$", cell):
+        if is_value(cell) or cell.lower() in adapter.values or re.match(r"\[|\W?\d\S*$", cell):
             return number
         if len(row) > index and any(map(is_value, row)) and not any(" " in each for each in row):
             return number  # A faulty entry, which must be refused and not passed over.

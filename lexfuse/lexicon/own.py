@@ -48,7 +48,7 @@ def own_body(file: File, options: ReadOptions) -> Body:
         raise NotALexicon(f"{file.origin}: holds sentences, not words; give a lexicon, or name its --word-column")
     if adapter.scale.kind == "binary" and not adapter.values and len(grid) > max(8, 3 * len(words.unique())):
         raise LexfuseError(f"{file.origin}: has a row for each word and category; describe it in an adapter for --from")
-    return Body(adapter, grid, skipped=Counter({"above the table": columns.above}))
+    return Body(adapter, grid, skipped=Counter({"outside the table": columns.outside}))
 
 
 def _tidied(grid: Grid) -> Grid:

@@ -4,7 +4,7 @@ from lexfuse.lexicon.provenance import Provenance
 
 
 def signature(provenance: Provenance) -> str:
-    """Each source comes with the start of its file's hash. Lists, such as a training curve, are no settings."""
+    """Each source comes with the start of its file's hash. A training curve is no setting, and is left out."""
     sources = "+".join(each.name + f"@{each.sha256[:8]}" * bool(each.sha256) for each in provenance.sources)
     settings = [f"{name}:{_short(value)}" for name, value in provenance.settings.items() if _short(value)]
     return "|".join([f"lexfuse:{provenance.lexfuse_version}", f"{provenance.kind}:{sources}", *settings])
@@ -12,7 +12,8 @@ def signature(provenance: Provenance) -> str:
 
 def _short(value: object) -> str:
     if isinstance(value, list | tuple):
-        return ",".join(map(_short, value)) if len(value) <= 10 else ""
+        is_curve = len(value) > 2 and all(isinstance(item, float | int) for item in value)
+        return "" if is_curve else ",".join(map(_short, value))
     if isinstance(value, dict):
         return ",".join(f"{name}={_short(item)}" for name, item in value.items())
     return f"{value:g}" if isinstance(value, float) else "" if value is None else str(value)

@@ -26,6 +26,7 @@ def source_of(*arguments, **options):
         "Wort;Wert\r\nblasé;-0,5\r\nwarm bread;2\r\n;\r\n",
         "My list, second draft\n\nTerm , Weight\n\n blasé , –0.5 \n,\n warm bread ,\t2\n",
         'sep=,\n"word","score"\n"blasé","-0,5"\n"warm bread","2"\n',
+        "Created,2024\n\nItem,Value\nblasé,-0.5\nwarm bread,2\n\nSource: our survey\n",
         "blasé -0.5\nwarm bread   2\n",
         "blasé: -0.5\nwarm bread: 2\n",
         "blasé\t\t\t-0.5\nwarm bread\t2\n",

@@ -69,6 +69,11 @@ def test_a_pipe_carries_a_plain_tsv_and_its_provenance(run, lexica):
     assert run("convert", "-", stdin=piped).stdout == piped
 
 
+def test_whole_floats_are_written_as_floats(fused, tmp_path):
+    lexfuse.convert(fused.set_column(1, "polarity", pa.repeat(-1.0, len(fused))), output=tmp_path / "whole.tsv")
+    assert "snug\t-1.0\t0.25\t" in (tmp_path / "whole.tsv").read_text()
+
+
 def test_an_edited_table_is_checked_again(run, lexica, saved, labels):
     text = run("convert", lexica / "afinn").stdout
     assert labels(saved("more.tsv", text + "SNUG\tafinn\t4\tfalse\t\n"))["snug"] == [3]

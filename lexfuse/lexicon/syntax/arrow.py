@@ -34,6 +34,10 @@ def as_text(column: pa.ChunkedArray) -> pa.Array:
     """Floats get the fewest digits that read back as the same value, and lists JSON's brackets."""
     cells = column.combine_chunks()
     try:
+        if pa.types.is_floating(cells.type):  # `0.0`, or a reader that samples rows takes the column for integers.
+            text = cells.cast(pa.string())
+            is_whole = pc.ascii_is_decimal(pc.ascii_ltrim(text, "-"))
+            return pc.if_else(is_whole, pc.binary_join_element_wise(text, ".0", ""), text)
         if not pa.types.is_nested(cells.type):
             return cells.cast(pa.string())
         return pc.binary_join_element_wise("[", pc.binary_join(cells.cast(pa.list_(pa.string())), ", "), "]", "")

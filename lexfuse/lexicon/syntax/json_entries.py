@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from lexfuse.errors import LexfuseError
-from lexfuse.lexicon.cells import POLARITY_WORDS
+from lexfuse.lexicon.cells import POLARITY_WORDS, is_value
 from lexfuse.lexicon.grid import MAX_COLUMNS, Grid
 
 Rows = list[Any]
@@ -45,7 +45,8 @@ def _rows(value: Any, origin: str) -> Rows:
         raise LexfuseError(f"{origin}: holds a single value; give a map from words to scores, or a list of records")
     nested = {key: item for key, item in value if isinstance(item, list | tuple)}
     if not nested:
-        is_record = len(value) < 20 and any(key in ("word", "term") and isinstance(item, str) for key, item in value)
+        words = [item for key, item in value if key in ("word", "term") and isinstance(item, str)]
+        is_record = len(value) < 20 and not all(map(is_value, words))
         return _records([dict(value)], origin) if is_record else [["word", "score"], *value]
     if all(key.lower() in POLARITY_WORDS and _is_words(item) for key, item in nested.items()):
         return [["word", "label"], *([word, key] for key, words in nested.items() for word in words)]
