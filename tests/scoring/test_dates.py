@@ -1,0 +1,140 @@
+from datetime import UTC, date, datetime, timedelta, timezone
+from email.utils import format_datetime
+
+import openpyxl
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import lexfuse
+from lexfuse import LexfuseError
+from lexfuse.corpus import batch
+from lexfuse.corpus.options import CorpusOptions
+from lexfuse.scoring.dates import local_times
+
+
+def read(*values):
+    return local_times(pl.Series(values), "UTC").select(pl.coalesce(pl.all())).to_series().to_list()
+
+
+def periods(values, every="1d", **options):
+    table = lexfuse.summarize(pl.DataFrame({"day": values}).with_columns(polarity=0.0), "day", every=every, **options)
+    return {str(row["day"]): row["count"] for row in table.to_pylist()}
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "2024-01-31T22:15:09Z",
+        "2024-01-31 22:15",
+        "2024-02-01T03:45:09.123456789+05:30",
+        "2024-01-31 17:15:09,5-05",
+        "2024-01-31 22:15:09 +0000 UTC",
+        "2024-01-31T23:15:09+01:00[Europe/Paris]",
+        "20240131T221509Z",
+        "20240131221509",
+        "1706739309",
+        "1706739309.25",
+        "1706739309123",
+        "1706739309123456789",
+        "Wed Jan 31 22:15:09 +0000 2024",
+        "Wed Jan 31 14:15:09 PST 2024",
+        "Wed, 31 Jan 2024 22:15:09 GMT",
+        "Wed Jan 31 2024 23:15:09 GMT+0100 (Central European Standard Time)",
+        "January 31st, 2024 at 10:15 p.m.",
+        "10:15 PM · Jan 31, 2024",
+        "31-JAN-24 22:15",
+        "1/31/24 10:15:09 PM",
+        "31.01.2024 22:15",
+        "2024/1/31 22:15",
+    ],
+)
+def test_spellings_of_one_minute(value):
+    assert read(value) == [datetime(2024, 1, 31, 22, 15)]
+
+
+def test_midnight_and_noon():
+    days = ["20240131", "20240131.0", "31 January 2024", "2024-01-31 12:00 AM", "2024-01-30T24:00"]
+    assert read(*days, "2024-01-31 12:00 PM") == [datetime(2024, 1, 31)] * 5 + [datetime(2024, 1, 31, 12)]
+
+
+def test_what_is_no_certain_date_is_not_guessed():
+    values = ["2024", "45321", "1.7E+12", "2024-02-30", "13/13/2024", "24/01/59", "Jan 31", "soon", "31 ²³¹² 2024"]
+    values += ["2024-01-31 25:00", "2024-01-31 13:00 PM", "2024-01-31 10:00 IST", "2024-01-31 10:00+25:00"]
+    assert read(*values) == [None] * len(values)
+
+
+@given(st.datetimes(datetime(1980, 1, 1), datetime(2099, 1, 1)), st.integers(-48, 56))
+def test_python_s_own_spellings_are_read_back(moment, quarters):
+    there = moment.replace(tzinfo=UTC).astimezone(timezone(timedelta(minutes=15 * quarters)))
+    spellings = there.isoformat(), format_datetime(there), f"{there:%a %b %d %H:%M:%S %z %Y}"
+    assert set(read(*spellings, str(int(there.timestamp())))) == {moment.replace(second=0, microsecond=0)}
+
+
+def test_weeks_start_on_monday():
+    days = ["2023-12-31T23:59", "2024-01-01", "2024-01-07", "2024-01-08", None]
+    assert periods(days, "1w") == {"2023-12-25": 1, "2024-01-01": 2, "2024-01-08": 1, "None": 1}
+    assert periods(days, "month") == {"2023-12-01": 1, "2024-01-01": 3, "None": 1}
+    assert all(date.fromisoformat(start).weekday() == 0 for start in periods(days[:-1], "2w"))
+
+
+def test_a_time_zone_moves_moments_but_not_clock_times():
+    values = ["2024-07-01T03:59Z", "2024-07-01T04:00Z", "2024-01-01T04:59Z", "2024-03-10", "2024-03-10 02:30"]
+    in_new_york = {"2023-12-31": 1, "2024-03-10": 2, "2024-06-30": 1, "2024-07-01": 1}
+    assert periods(values, timezone="America/New_York") == in_new_york
+    assert periods(["1706739309"], "1h", timezone="+05:30") == {"2024-02-01 03:00:00": 1}
+
+
+def test_a_late_row_settles_the_order_of_day_and_month(monkeypatch):
+    monkeypatch.setattr(batch, "BATCH_ROWS", 2)
+    assert periods(["01/02/2024"] * 5 + ["13/02/2024"], "1mo") == {"2024-02-01": 6}
+    assert periods(["01/02/2024"] * 5 + ["02/13/2024"], "1mo") == {"2024-01-01": 5, "2024-02-01": 1}
+
+
+def test_an_open_order_needs_an_option_only_if_it_matters(run):
+    def summarize(*options):
+        return run("summarize", "--by", "day", "--every", *options, stdin="day,polarity\n1/1/2024,0\n01/02/2024,0\n")
+
+    assert "line 3: '01/02/2024' could have the day or the month first; give --day-first" in summarize("1d").stderr
+    assert "2024-02-01" in summarize("1d", "--day-first").stdout
+    assert "2024-01-02" in summarize("1d", "--month-first").stdout
+    assert '"count":2' in summarize("1y").stdout
+
+
+@pytest.mark.parametrize(
+    ("values", "options", "message"),
+    [
+        (["13/01/2024", "01/13/2024"], {}, "row 1: '13/01/2024' has the day first, but '01/13/2024' .*row 2"),
+        (["01/13/2024"], {"day_first": True}, "row 1: the day '01/13/2024' is no date that can be read day first"),
+        (["2024-01-01", "soon"], {}, "row 2: the day 'soon' is no date"),
+        (["2024-01-01"], {"every": "1m"}, "15min, .* 1mo"),
+        (["2024-01-01"], {"every": "0d"}, "is no period"),
+        (["2024-01-01"], {"timezone": "Mars/Olympus"}, "is no time zone"),
+    ],
+)
+def test_messages(values, options, message):
+    with pytest.raises(LexfuseError, match=message):
+        periods(values, **options)
+
+
+def test_bad_dates_can_be_skipped():
+    assert periods(["soon", "2024-01-01"], corpus_options=CorpusOptions(skip_bad=True)) == {"2024-01-01": 1}
+
+
+def test_typed_dates(tmp_path):
+    late = datetime(2024, 1, 31, 23, 30)
+    in_tokyo = pl.Series([late]).dt.replace_time_zone("UTC").dt.convert_time_zone("Asia/Tokyo")
+    for values in ([late], [late.date()], in_tokyo, [1706739309], [1706739309123.0], [20240131]):
+        assert periods(values) == {"2024-01-31": 1}
+    book = openpyxl.Workbook()
+    for row in (["day", "polarity"], [late, 0.5], [late.date(), 0]):
+        book.active.append(row)
+    book.save(tmp_path / "s.xlsx")
+    assert lexfuse.summarize(tmp_path / "s.xlsx", "day", every="1d")["day"].to_pylist() == [late.date()]
+
+
+def test_the_date_is_found_among_the_fields():
+    frame = pl.DataFrame({"user": [1234567890], "day": ["2024-01-31"], "polarity": [0.0]})
+    (row,) = lexfuse.summarize(frame, ["user", "day"], every="1mo").to_pylist()
+    assert (row["user"], row["day"]) == (1234567890, date(2024, 1, 1))
