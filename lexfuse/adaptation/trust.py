@@ -1,15 +1,18 @@
 """Fitting each lexicon's trust to labelled text."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
-from scipy import optimize, sparse
+from scipy import optimize
 
+from lexfuse.adaptation.labelled import read_training_rows
+from lexfuse.corpus.options import CorpusOptions
+from lexfuse.fusion.pooling import Pooling
+from lexfuse.fusion.posterior import polarity_of
 from lexfuse.lexicon.scales import Floats
-from lexfuse.scoring.scorer import Scorer
+from lexfuse.scoring.scorer import Scorer, Settings
 from lexfuse.scoring.usage import usage
 
 # A few weights need no more rows than this, evenly spread over a corpus.
@@ -19,43 +22,56 @@ SHRINKAGE = 3.0
 MAX_CHANGE = 20.0
 
 
-@dataclass(frozen=True)
-class Sample:
-    usage: sparse.csr_array  # Texts by words, such that `usage @ values` is each text's polarity.
-    labels: Floats
+class Trial:
+    """One set of lexica on labelled corpora. Texts are matched once, and rescored for each trust by a product."""
 
+    def __init__(self, pooling: Pooling, corpora: Sequence[pl.DataFrame]) -> None:
+        self._pooling, words = pooling, pooling.vocabulary
+        entries = pl.DataFrame({"word": words.words, "wildcard": words.wildcard, "value": 1.0})
+        scorer = Scorer(entries, Settings(pooling.rules))
+        samples = [rows.gather_every(-(-len(rows) // MAX_ROWS)) for rows in corpora]
+        self._labels = [sample["label"].to_numpy() for sample in samples]
+        self._usages = [usage(scorer, sample["text"]).signed for sample in samples]
+        self.rows = sum(map(len, samples))
 
-def sample_of(rows: pl.DataFrame, scorer: Scorer) -> Sample:
-    rows = rows.gather_every(-(-len(rows) // MAX_ROWS))
-    used = usage(scorer, rows["text"])
-    return Sample(used.plain - used.negated, rows["label"].to_numpy())
+    def agreement(self, trust: Mapping[str, float]) -> float:
+        """Every corpus counts alike."""
+        values = polarity_of(self._pooling.posterior(trust).beta)
+        return float(np.mean([agreement(x @ values, y) for x, y in zip(self._usages, self._labels, strict=True)]))
 
 
 def agreement(polarities: Floats, labels: Floats) -> float:
     """A smooth stand-in for rank correlation: Pearson's, with outlying polarities pulled in."""
-    if np.ptp(polarities) == 0:
+    if np.ptp(polarities) == 0 or np.ptp(labels) == 0:
         return 0.0
     return float(np.corrcoef(np.tanh((polarities - polarities.mean()) / polarities.std()), labels)[0, 1])
 
 
-def fit_trust(
-    samples: Sequence[Sample], values_at: Callable[[Floats], Floats], start: Floats, free: NDArray[np.bool_]
-) -> Floats:
-    """The trust near `start` at which the fused values agree best with the labels. Every corpus counts alike."""
-    rows = sum(len(sample.labels) for sample in samples)
+def fit_trust(trials: Sequence[Trial], start: Mapping[str, float], fixed: Collection[str]) -> dict[str, float]:
+    """The trust near `start` at which the fused values agree best with the labels."""
+    free = [name for name in start if name not in fixed]
 
-    def trust_at(changes: Floats) -> Floats:
-        trust = start.copy()
-        trust[free] *= np.exp(changes)
-        return trust
+    def trust_at(changes: Floats) -> dict[str, float]:
+        return {**start, **{name: start[name] * np.exp(change) for name, change in zip(free, changes, strict=True)}}
 
     def loss(changes: Floats) -> float:
-        values = values_at(trust_at(changes))
-        fit = np.mean([agreement(sample.usage @ values, sample.labels) for sample in samples])
-        return float(100 * (SHRINKAGE / rows * (changes**2).sum() - fit))
+        fit = np.mean([trial.agreement(trust_at(changes)) for trial in trials])
+        return float(100 * (SHRINKAGE / trials[0].rows * (changes**2).sum() - fit))
 
-    if not free.any():
-        return start
-    bounds = [(-np.log(MAX_CHANGE), np.log(MAX_CHANGE))] * int(free.sum())
-    best = optimize.minimize(loss, np.zeros(len(bounds)), method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-6})
-    return trust_at(best.x).round(3)
+    if not free:
+        return dict(start)
+    bounds = [(-np.log(MAX_CHANGE), np.log(MAX_CHANGE))] * len(free)
+    best = optimize.minimize(loss, np.zeros(len(free)), method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-6})
+    return {name: round(float(weight), 2) if name in free else weight for name, weight in trust_at(best.x).items()}
+
+
+def calibrated(
+    pooling: Pooling,
+    corpora: Sequence[Any],
+    options: CorpusOptions,
+    label_field: str,
+    start: Mapping[str, float],
+    fixed: Collection[str],
+) -> dict[str, float]:
+    labelled = [read_training_rows(corpus, options, label_field) for corpus in corpora]
+    return fit_trust([Trial(pooling, labelled)], start, fixed)

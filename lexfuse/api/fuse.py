@@ -5,26 +5,25 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.errors import LexfuseError
 from lexfuse.files import StrPath, check_output
-from lexfuse.fusion import baselines
-from lexfuse.fusion.evidence import DEFAULT_TRUST, Evidence, anchor, gather_evidence
+from lexfuse.fusion import baselines, models
+from lexfuse.fusion.device import choose_device
+from lexfuse.fusion.evidence import DEFAULT_TRUST
 from lexfuse.fusion.options import MODELS
-from lexfuse.fusion.pooling import Phrases, pool
-from lexfuse.fusion.posterior import Posterior, fused_table, polarity_of
-from lexfuse.fusion.views import Vocabulary, vocabulary_of
+from lexfuse.fusion.pooling import Pooling
+from lexfuse.fusion.posterior import fused_table
+from lexfuse.fusion.views import vocabulary_of
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
 from lexfuse.lexicon.provenance import Provenance, Source
 from lexfuse.lexicon.read import LexiconSource, as_sources, read_lexica
-from lexfuse.lexicon.scales import Floats
 from lexfuse.lexicon.schema import provenance_of, with_provenance
 from lexfuse.lexicon.write import check_target, write_lexicon
 from lexfuse.progress import Progress, no_progress
-from lexfuse.text.rules import DEFAULT_LANGUAGE, Rules, known_languages, load_rules
+from lexfuse.text.rules import DEFAULT_LANGUAGE
 
 note = logging.getLogger("lexfuse").info
 
@@ -55,7 +54,8 @@ def fuse(
     """
     sources = as_sources(sources) or ["bundled"]
     corpora = [] if calibrate is None else list(calibrate) if isinstance(calibrate, list | tuple) else [calibrate]
-    _check_choices(model, gpu, bool(trust or corpora))
+    _check_choices(model, bool(trust or corpora))
+    run = models.Run(seed, choose_device(gpu), progress)
     if output is not None:
         check_target(output, to, [*sources, *corpora, options.format])
     check_output(report, [*sources, *corpora, options.format])
@@ -65,21 +65,20 @@ def fuse(
     used = [view.source for view in vocabulary.views]
 
     if model == "anchored":
-        rules = load_rules(language) if language in known_languages() else Rules()
         stated = _stated_trust(used, trust or {})
-        evidence = gather_evidence(vocabulary, _starting_trust(used, stated), language, rules)
-        phrases = Phrases(vocabulary, rules)
+        pooling = Pooling(vocabulary, language)
+        weights = {source.name: DEFAULT_TRUST if source.trust is None else source.trust for source in used} | stated
         if corpora:
-            free = np.array([source.name not in stated for source in used])
-            labelled = _labelled(corpora, corpus_options or CorpusOptions(), label_field)
-            evidence = replace(evidence, trust=_calibrated(vocabulary, evidence, phrases, rules, labelled, free))
-        used = [replace(source, trust=float(weight)) for source, weight in zip(used, evidence.trust, strict=True)]
-        note("trust: " + ", ".join(f"{source.name}={source.trust:g}" for source in used))
-        posterior = _trained(vocabulary, (evidence, phrases), seed, gpu, progress)
+            from lexfuse.adaptation.trust import calibrated
+
+            weights = calibrated(pooling, corpora, corpus_options or CorpusOptions(), label_field, weights, stated)
+        used = [replace(source, trust=weights[source.name]) for source in used]
+        note("trust: " + ", ".join(f"{name}={weight:g}" for name, weight in weights.items()))
+        posterior = models.anchored(pooling, weights, run)
     elif model == "paper":
-        posterior = _trained(vocabulary, None, seed, gpu, progress)
+        posterior = models.paper(vocabulary, run)
     else:
-        posterior = getattr(baselines, model)(vocabulary)
+        posterior = baselines.mean(vocabulary) if model == "mean" else baselines.sentimerge(vocabulary)
 
     settings = {"model": model, "language": language, **posterior.settings}
     if corpora:
@@ -96,15 +95,11 @@ def fuse(
     return fused
 
 
-def _check_choices(model: str, gpu: bool, weighted: bool) -> None:
+def _check_choices(model: str, weighted: bool) -> None:
     if model not in MODELS:
         raise LexfuseError(f"--model {model}: is not a fusion model; choose from {', '.join(MODELS)}")
     if weighted and model != "anchored":
         raise LexfuseError(f"--model {model}: has no trust to set; leave out --model, or --trust and --calibrate")
-    if gpu:
-        from lexfuse.fusion.device import choose_device
-
-        choose_device(gpu)
 
 
 def _language(sources: Sequence[Source], chosen: str | None) -> str:
@@ -125,46 +120,3 @@ def _stated_trust(sources: Sequence[Source], trust: Mapping[str, float]) -> dict
         if math.isnan(weight) or not 0 <= weight <= MAX_TRUST:
             raise LexfuseError(f"--trust {name}={weight:g}: is out of range; give a weight from 0 to {MAX_TRUST}")
     return {names[name.lower()]: weight for name, weight in trust.items()}
-
-
-def _starting_trust(sources: Sequence[Source], stated: Mapping[str, float]) -> Floats:
-    defaults = {source.name: DEFAULT_TRUST if source.trust is None else source.trust for source in sources}
-    return np.array(list({**defaults, **stated}.values()), dtype=float)
-
-
-def _labelled(corpora: Sequence[Any], options: CorpusOptions, label_field: str) -> list[Any]:
-    from lexfuse.adaptation.labelled import read_training_rows
-
-    return [read_training_rows(corpus, options, label_field) for corpus in corpora]
-
-
-def _calibrated(
-    vocabulary: Vocabulary,
-    evidence: Evidence,
-    phrases: Phrases,
-    rules: Rules,
-    labelled: Sequence[Any],
-    free: np.ndarray,
-) -> Floats:
-    import polars as pl
-
-    from lexfuse.adaptation.trust import fit_trust, sample_of
-    from lexfuse.scoring.scorer import Scorer, Settings
-
-    entries = pl.DataFrame({"word": vocabulary.words, "wildcard": vocabulary.wildcard, "value": 1.0})
-    scorer, anchors = Scorer(entries, Settings(rules)), [anchor(view) for view in vocabulary.views]
-
-    def values_at(trust: Floats) -> Floats:
-        return polarity_of(pool(replace(evidence, trust=trust), anchors, phrases).beta)
-
-    return fit_trust([sample_of(rows, scorer) for rows in labelled], values_at, evidence.trust, free)
-
-
-def _trained(
-    vocabulary: Vocabulary, extras: tuple[Evidence, Phrases] | None, seed: int, gpu: bool, progress: Progress
-) -> Posterior:
-    from lexfuse.fusion import models
-    from lexfuse.fusion.device import choose_device
-
-    run = models.Run(seed, choose_device(gpu), progress)
-    return models.anchored(vocabulary, *extras, run) if extras else models.paper(vocabulary, run)

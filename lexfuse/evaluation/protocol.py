@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from lexfuse.evaluation.features import Vectors, signed
+from lexfuse.evaluation.features import Vectors
 from lexfuse.evaluation.statistics import accuracy_interval, macro_f1, paired_p, spearman
 from lexfuse.lexicon.scales import Floats
 from lexfuse.progress import Progress
@@ -47,7 +47,7 @@ def lexicon_rows(
     for done, contender in enumerate(contenders):
         progress(f"{dataset}: {next(iter(contender.rows))}", done, len(contenders))
         on_train, on_test = usage(contender.scorer, train["text"]), usage(contender.scorer, test["text"])
-        polarity = signed(contender.scorer.entries["value"].fill_null(0).to_numpy()).averaged(on_test)[:, 0]
+        polarity = on_test.signed @ contender.scorer.entries["value"].to_numpy()
         # Rounded, so that texts which tie in `score` are not ranked here by the noise of addition.
         agreement = spearman(polarity.round(12), truth)
         for name, vectors in contender.rows.items():

@@ -1,7 +1,6 @@
 """What the default model counts as evidence about a word: labels, trust, silence and base forms."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -22,8 +21,9 @@ VERDICT_STRENGTH = 0.75
 LENT_SHARE = 0.6
 MIN_STEM = 3
 # Silence about a word of Zipf frequency 4 weighs this much of a label, and grows by this factor for each further unit.
-SILENCE, SILENCE_GROWTH = 0.5, 2.3
-MIN_ZIPF = 3.0
+SILENCE, SILENCE_GROWTH = 0.8, 2.6
+# Of a word too rare for the frequency list, which ends at 3.
+MIN_ZIPF = 2.5
 # With this many terms of a kind, a lexicon could have listed any of them. No lexicon tries to list all phrases.
 FULL_SIZE = {TermKind.WORD: 1500, TermKind.EMOTICON: 500, TermKind.EMOJI: 500}
 
@@ -32,20 +32,14 @@ FULL_SIZE = {TermKind.WORD: 1500, TermKind.EMOTICON: 500, TermKind.EMOJI: 500}
 class Evidence:
     """The arrays are words by lexica."""
 
-    trust: Floats
     label_of: Ints  # The word's own label, or else its base form's.
     said: Floats  # The share of a pseudocount that the label casts.
     silent: Floats  # The share that silence casts for neutral.
 
-    @property
-    def pseudocounts(self) -> Floats:
-        return PSEUDOCOUNTS * self.trust
-
-    @cached_property
-    def kept(self) -> Floats:
+    def kept(self, pseudocounts: Floats) -> Floats:
         """The share of a word's polarity that silence leaves."""
-        spoken = PRIOR_PSEUDOCOUNTS + self.said @ self.pseudocounts
-        return spoken / (spoken + self.silent @ self.pseudocounts)
+        spoken = PRIOR_PSEUDOCOUNTS + self.said @ pseudocounts
+        return spoken / (spoken + self.silent @ pseudocounts)
 
 
 def with_silence(omega: Any, kept: Any, neutral: Any) -> Any:
@@ -74,14 +68,14 @@ def anchor(view: View) -> Floats:
     return shares(polarity)
 
 
-def gather_evidence(vocabulary: Vocabulary, trust: Floats, language: str, rules: Rules) -> Evidence:
+def gather_evidence(vocabulary: Vocabulary, language: str, rules: Rules) -> Evidence:
     listed = vocabulary.listed
     label_of = _with_base_forms(vocabulary, rules)
     said = np.where(listed, 1.0, LENT_SHARE * (label_of != SILENT))
     stems = [word[:-1] if wild else word for word, wild in zip(vocabulary.words, vocabulary.wildcard, strict=True)]
     kinds = np.array([kind_of(stem) for stem in stems])
     conspicuous = SILENCE * SILENCE_GROWTH ** (_zipf(stems, language) - 4)
-    return Evidence(trust, label_of, said, (1 - said) * _reach(listed, kinds)[kinds] * conspicuous[:, None])
+    return Evidence(label_of, said, (1 - said) * _reach(listed, kinds)[kinds] * conspicuous[:, None])
 
 
 def _reach(listed: NDArray[np.bool_], kinds: Ints) -> Floats:

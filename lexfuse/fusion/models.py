@@ -1,8 +1,9 @@
 """The two trained models, from a vocabulary to its posterior."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,7 @@ import torch
 
 from lexfuse.fusion.batches import Batch, batches_of
 from lexfuse.fusion.emissions import emission_of
-from lexfuse.fusion.evidence import Evidence, anchor
-from lexfuse.fusion.pooling import Phrases, pool
+from lexfuse.fusion.pooling import Pooling
 from lexfuse.fusion.posterior import Posterior
 from lexfuse.fusion.prior import NEGATIVE, POSITIVE
 from lexfuse.fusion.sentivae import AnchoredEncoder, Encoder, SentiVAE
@@ -31,32 +31,35 @@ class Run:
 
 
 def paper(vocabulary: Vocabulary, run: Run) -> Posterior:
-    omegas, settings = _learn(vocabulary, None, run)
+    omegas, settings = _learn(vocabulary, partial(published_vae, vocabulary), run)
     cast = [omega[view.label_of] * view.lists[:, None] for omega, view in zip(omegas, vocabulary.views, strict=True)]
     polarities = np.stack([omega[:, POSITIVE] - omega[:, NEGATIVE] for omega in cast], axis=1)
     return Posterior(1 + np.sum(cast, axis=0), vocabulary.listed.astype(float), polarities, settings=settings)
 
 
-def anchored(vocabulary: Vocabulary, evidence: Evidence, phrases: Phrases, run: Run) -> Posterior:
-    omegas, settings = _learn(vocabulary, evidence, run)
-    return replace(pool(evidence, omegas, phrases), settings=settings)
+def anchored(pooling: Pooling, trust: Mapping[str, float], run: Run) -> Posterior:
+    omegas, settings = _learn(pooling.vocabulary, partial(_anchored_vae, pooling, trust), run)
+    return replace(pooling.posterior(trust, omegas), settings=settings)
 
 
-def build(vocabulary: Vocabulary, evidence: Evidence | None, device: torch.device) -> tuple[SentiVAE, list[Batch]]:
-    """Without `evidence`, the model is the published one."""
+def published_vae(vocabulary: Vocabulary, device: torch.device) -> tuple[SentiVAE, list[Batch]]:
     emissions = [emission_of(view) for view in vocabulary.views]
-    if evidence:
-        anchors = map(anchor, vocabulary.views)
-        vae = SentiVAE(emissions, list(map(AnchoredEncoder, emissions, anchors)), evidence.pseudocounts.tolist())
-    else:
-        vae = SentiVAE(emissions, list(map(Encoder, emissions)), [1.0] * len(emissions))
-    kept = evidence.kept if evidence else np.ones(len(vocabulary.words))
-    return vae.to(device), batches_of(vocabulary, emissions, kept, device)
+    vae = SentiVAE(emissions, list(map(Encoder, emissions)), [1.0] * len(emissions))
+    return vae.to(device), batches_of(vocabulary, emissions, np.ones(len(vocabulary.words)), device)
 
 
-def _learn(vocabulary: Vocabulary, evidence: Evidence | None, run: Run) -> tuple[list[Floats], dict[str, Any]]:
+def _anchored_vae(pooling: Pooling, trust: Mapping[str, float], device: torch.device) -> tuple[SentiVAE, list[Batch]]:
+    emissions, pseudocounts = [emission_of(view) for view in pooling.vocabulary.views], pooling.pseudocounts(trust)
+    vae = SentiVAE(emissions, list(map(AnchoredEncoder, emissions, pooling.anchors)), pseudocounts.tolist())
+    return vae.to(device), batches_of(pooling.vocabulary, emissions, pooling.evidence.kept(pseudocounts), device)
+
+
+def _learn(
+    vocabulary: Vocabulary, build: Callable[[torch.device], tuple[SentiVAE, list[Batch]]], run: Run
+) -> tuple[list[Floats], dict[str, Any]]:
+    """Train, and return the pseudocount of each lexicon's distinct labels."""
     with _reproducibly(run):
-        vae, batches = build(vocabulary, evidence, run.device)
+        vae, batches = build(run.device)
         curve, steps = train(vae, batches, run.progress)
         labels = (torch.arange(len(view.labels), device=run.device) for view in vocabulary.views)
         omegas = [g(each).detach().double().cpu().numpy() for g, each in zip(vae.encoders, labels, strict=True)]

@@ -1,15 +1,15 @@
 """The default model's posterior for every word, from the pseudocount of each lexicon's labels."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from lexfuse.fusion.evidence import PSEUDOCOUNTS, Evidence, shares, with_silence
+from lexfuse.fusion.evidence import PSEUDOCOUNTS, anchor, gather_evidence, shares, with_silence
 from lexfuse.fusion.posterior import Posterior, polarity_of
 from lexfuse.fusion.prior import NEGATIVE, NEUTRAL, POSITIVE
 from lexfuse.fusion.views import Vocabulary
 from lexfuse.lexicon.scales import Floats
-from lexfuse.text.rules import Rules
+from lexfuse.text.rules import Rules, known_languages, load_rules
 
 # Words added up could pass the end of the scale.
 MAX_LITERAL_POLARITY = 0.9
@@ -50,11 +50,27 @@ class Phrases:
         return blended
 
 
-def pool(evidence: Evidence, omegas: Sequence[Floats], phrases: Phrases | None) -> Posterior:
-    """`omegas` holds, for each lexicon, the shares that each of its distinct labels casts."""
-    cast = np.stack([omega[labels] for omega, labels in zip(omegas, evidence.label_of.T, strict=True)], axis=1)
-    spoken = evidence.said * evidence.pseudocounts
-    beta = 1 + with_silence(np.einsum("wd,wdk->wk", spoken, cast), evidence.kept[:, None], np.eye(3)[NEUTRAL])
-    weights = spoken + evidence.silent * evidence.pseudocounts
-    polarities = (cast[..., POSITIVE] - cast[..., NEGATIVE]) * spoken / np.where(weights > 0, weights, 1)
-    return Posterior(phrases.blend(beta, spoken.sum(axis=1)) if phrases else beta, weights, polarities + 0.0)
+class Pooling:
+    """All of the default model that needs no training."""
+
+    def __init__(self, vocabulary: Vocabulary, language: str) -> None:
+        self.vocabulary = vocabulary
+        self.rules = load_rules(language) if language in known_languages() else Rules()
+        self.evidence = gather_evidence(vocabulary, language, self.rules)
+        self.phrases = Phrases(vocabulary, self.rules)
+        self.anchors = [anchor(view) for view in vocabulary.views]
+
+    def pseudocounts(self, trust: Mapping[str, float]) -> Floats:
+        return PSEUDOCOUNTS * np.array([trust[view.source.name] for view in self.vocabulary.views], dtype=float)
+
+    def posterior(self, trust: Mapping[str, float], omegas: Sequence[Floats] | None = None) -> Posterior:
+        """`omegas` holds the shares that each lexicon's distinct labels cast; the anchors give a weighted average."""
+        evidence, pseudocounts = self.evidence, self.pseudocounts(trust)
+        by_lexicon = zip(omegas or self.anchors, evidence.label_of.T, strict=True)
+        cast = np.stack([omega[labels] for omega, labels in by_lexicon], axis=1)
+        spoken = evidence.said * pseudocounts
+        omega = np.einsum("wd,wdk->wk", spoken, cast)
+        beta = 1 + with_silence(omega, evidence.kept(pseudocounts)[:, None], np.eye(3)[NEUTRAL])
+        weights = spoken + evidence.silent * pseudocounts
+        polarities = (cast[..., POSITIVE] - cast[..., NEGATIVE]) * spoken / np.where(weights > 0, weights, 1)
+        return Posterior(self.phrases.blend(beta, spoken.sum(axis=1)), weights, polarities + 0.0)

@@ -179,12 +179,11 @@ def lexica_in(table: pa.Table, file: File, options: ReadOptions) -> list[Lexicon
 def _as_one_lexicon(table: pa.Table, provenance: Provenance, file: File) -> tuple[pa.Table, Provenance]:
     """A fusion as a source of another: its polarities, under the terms of all that went into it."""
     parts = provenance.sources
-    languages = {part.language for part in parts} - {None}
     source = Source(
         file.path.stem,
         Scale("real", -1.0, 1.0),
         "fused",
-        languages.pop() if len(languages) == 1 else None,
+        provenance.settings.get("language"),
         "; ".join(f"{part.name}: {part.licence}" for part in parts),
         any(part.restricted for part in parts),
         " ".join(part.citation for part in parts if part.citation),

@@ -10,7 +10,7 @@ from lexfuse.scoring.scorer import Scorer
 
 # Text scored at once. It bounds the memory that tokens take, and changes no result.
 BATCH_BYTES = 4_000_000
-MAX_THREADS = 8
+MAX_THREADS = 4
 
 Result = TypeVar("Result")
 

@@ -40,8 +40,8 @@ def respell(chunks: pl.Series) -> pl.Series:
 
 def _without_entities(chunks: pl.Series) -> pl.Series:
     found = chunks.str.extract_all(patterns.ENTITY).explode().drop_nulls().unique()
-    # Scraped text is often escaped more than once: "&amp;lt;3".
-    meanings = {entity: html.unescape(entity.replace("amp;", "")) for entity in found}
+    # Scraped text is often escaped more than once: "&amp;lt;3". Of two entities that start alike, the first wins.
+    meanings = {entity: html.unescape(entity.replace("amp;", "")) for entity in sorted(found, key=len, reverse=True)}
     return chunks.str.replace_many(meanings, leftmost=True) if meanings else chunks
 
 

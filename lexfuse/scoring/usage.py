@@ -18,6 +18,11 @@ class Usage:
     negated: sparse.csr_array
     coverage: float  # The share of tokens that lie in a match.
 
+    @property
+    def signed(self) -> sparse.csr_array:
+        """`signed @ values` is each text's polarity."""
+        return self.plain - self.negated
+
 
 def usage(scorer: Scorer, texts: pl.Series) -> Usage:
     def of_batch(batch: pl.Series) -> tuple[sparse.csr_array, sparse.csr_array, int, int]:
