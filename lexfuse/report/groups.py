@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import polars as pl
 import pyarrow as pa
 
@@ -14,7 +15,7 @@ from lexfuse.text.normal import printable
 
 MAX_GROUPS = 50
 MAX_SERIES = 7  # The palette's eighth colour is too pale for a line.
-MAX_MARKED = 80  # More periods than this have only a band for their intervals, and no bars.
+MAX_MARKED = 80  # More periods than this have only a band for their intervals.
 MAX_LABEL = 40
 NO_VALUE = "(none)"
 _FORMS = {"count": ",", **dict.fromkeys(("polarity", "low", "high"), "+.4f")}
@@ -58,9 +59,9 @@ def plot_groups(groups: pl.DataFrame, keys: Sequence[str], interval: str, output
         counts.set_yticks(places, [f"n = {row['count']:,}" for row in rows], color=NEUTRAL, fontsize="small")
         counts.tick_params(length=0)
         counts.spines["right"].set_visible(False)
+        axes.set(xlim=axes.get_xlim(), axisbelow=True)
         axes.axvline(0, color=NEUTRAL, linewidth=0.8)
         axes.grid(color="#eeeeee")
-        axes.set_axisbelow(True)
         if len(shown) < len(groups):
             axes.set_title(f"The {len(shown)} largest of {len(groups):,} groups", loc="left", fontsize="medium")
 
@@ -91,6 +92,7 @@ def plot_series(
         axes.set_xlabel(f"{label(date)}: start of each {every} ({periods.timezone})")
         axes.set_ylabel(printable(f"mean polarity, with {interval}"))
         axes.set_title(". ".join(remarks), loc="left", fontsize="medium")
+        axes.set(ylim=axes.get_ylim(), axisbelow=True)  # The line at zero is not to stretch the scale.
         axes.axhline(0, color=NEUTRAL, linewidth=0.8, zorder=1)
         axes.grid(axis="y", color="#eeeeee")
 
@@ -101,6 +103,7 @@ def _draw(axes: Any, series: pl.DataFrame, date: str, every: str, marked: bool, 
     gaps = series.select(pl.col("start").dt.offset_by(every)).join(series, "start", "anti").sort("start")[:-1]
     mean, low, high, start = (each.to_numpy() for each in pl.concat([series, gaps], how="diagonal").sort("start"))
     axes.fill_between(start, low, high, color=colour, alpha=0.15, linewidth=0)
-    if marked:
-        axes.vlines(start, low, high, color=colour, alpha=0.5, linewidth=1)
+    neighbours = np.pad(low, 1, constant_values=np.nan)
+    barred = marked | (np.isnan(neighbours[:-2]) & np.isnan(neighbours[2:]))  # A lone period's band has no width.
+    axes.vlines(start[barred], low[barred], high[barred], color=colour, alpha=0.5, linewidth=1)
     return axes.plot(start, mean, "o-", color=colour, markersize=4 if marked else 1.5, linewidth=1.2)[0]

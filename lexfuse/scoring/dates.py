@@ -83,7 +83,7 @@ def _parts(text: str) -> tuple[date | None, date | None, str | None, int | None]
         return None, None, None, None
     if not (found := _AFTER_CLOCK.search(text)):
         return *_days(text), None, None
-    offset = _minutes(found) if found["sign"] else found["zone"] and 60 * _ZONE_HOURS[found["zone"]]
+    offset = _minutes(found) if found["sign"] else 60 * _ZONE_HOURS[found["zone"]] if found["zone"] else None
     return *_days(text.replace(found[0], " ", 1)), found["half"], offset
 
 

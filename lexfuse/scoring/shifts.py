@@ -84,7 +84,7 @@ def word_shift(
     if blank:
         note(f"Blank texts left out: {blank:,}")
     words = _contributions(tally.total(), {name: texts[name] for name in names})
-    a, b = (Side(name, texts[name], words[f"part_{end}"].sum() + 0.0) for name, end in zip(names, "ab", strict=True))
+    a, b = (Side(name, texts[name], float(words[f"part_{end}"].sum())) for name, end in zip(names, "ab", strict=True))
     return words, a, b
 
 
