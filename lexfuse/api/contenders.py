@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from lexfuse.api.scorer import BUNDLED_FUSION, digest, is_bundled, overrides_of, signature, source_entries
+from lexfuse.api.scorer import BUNDLED_FUSION, digest, fusion_name, is_bundled, overrides_of, signature, source_entries
 from lexfuse.errors import LexfuseError
 from lexfuse.evaluation.features import Vectors, label_vectors, two_sided
 from lexfuse.evaluation.protocol import Contender
@@ -34,9 +34,7 @@ def contenders(lexica: list[Any], restrict_to: str | None, options: ReadOptions,
     if text.override:
         raise LexfuseError("--override: sets polarities, and bench needs whole labels; edit the lexicon instead")
     fusions, converted = read_fused_apart([*(BUNDLED_FUSION for each in lexica if is_bundled(each)), *lexica], options)
-    found = [
-        _fusion("bundled" if file.origin == str(BUNDLED_FUSION) else file.path.stem, table) for table, file in fusions
-    ]
+    found = [_fusion(fusion_name(file), table) for table, file in fusions]
     found += [_source(converted, source) for source in provenance_of(converted).sources] if converted else []
     if restrict_to:
         vocabulary = _vocabulary(restrict_to, found, [table for table, _ in fusions])

@@ -16,6 +16,8 @@ from lexfuse.text.rules import DEFAULT_LANGUAGE
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from lexfuse.lexicon.inputs import File
+
 BUNDLED_FUSION = Path(str(files("lexfuse.data"))) / "fused.parquet"
 _ENTRIES = pl.Schema({"word": pl.String, "wildcard": pl.Boolean, "value": pl.Float64})
 
@@ -44,6 +46,10 @@ def as_list(lexicon: Any) -> list[Any]:
 
 def is_bundled(lexicon: Any) -> bool:
     return isinstance(lexicon, str) and lexicon == "bundled"
+
+
+def fusion_name(file: "File") -> str:
+    return "bundled" if file.origin == str(BUNDLED_FUSION) else file.path.stem
 
 
 def overrides_of(options: TextOptions) -> pl.DataFrame:

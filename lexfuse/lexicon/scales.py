@@ -1,5 +1,7 @@
 """What a label means on each of the five scales."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
@@ -7,6 +9,8 @@ from numpy.typing import NDArray
 from lexfuse.lexicon.provenance import Scale
 
 Floats = NDArray[np.float64]
+
+_CLASSES = ("negative", "neutral", "positive")
 
 
 def label_matrix(labels: pa.ChunkedArray) -> Floats:
@@ -41,3 +45,16 @@ def centred(scale: Scale, values: Floats) -> Floats:
 
 def described(scale: Scale) -> str:
     return scale.kind + ("" if scale.low is None else f" {scale.low:g}..{scale.high:g}")
+
+
+def spelled(kind: str, label: Sequence[float]) -> str:
+    """A label in words, on its own scale."""
+    match kind:
+        case "binary":
+            return "positive" if label[0] else "negative"
+        case "classes":
+            counts = {name: count for name, count in zip(_CLASSES, label, strict=True) if count}
+            return next(iter(counts)) if sum(label) == 1 else ", ".join(f"{n:g} {name}" for name, n in counts.items())
+        case "pair":
+            return f"{label[0]:.3g} positive, {label[1]:.3g} negative"
+    return " ".join(f"{value:.4g}" for value in label)
