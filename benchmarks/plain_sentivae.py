@@ -16,6 +16,7 @@ import pyro
 import pyro.distributions as dist
 import torch
 from pyro.infer import SVI, Trace_ELBO
+from pyro.optim import PyroOptim
 from torch import Tensor, nn
 
 from lexfuse.fusion.emissions import emission_of
@@ -79,7 +80,7 @@ def main() -> None:
     vocabulary = vocabulary_of(read_lexica(arguments.sources))
     pyro.set_rng_seed(0)
     vae = PlainSentiVAE(vocabulary, arguments.device)
-    svi = SVI(vae.model, vae.guide, pyro.optim.Adam({"lr": LEARNING_RATE}), Trace_ELBO())
+    svi = SVI(vae.model, vae.guide, PyroOptim(torch.optim.Adam, {"lr": LEARNING_RATE}), Trace_ELBO())
     started = time.perf_counter()
     losses = [svi.step() for _ in range(STEPS)]
     seconds = time.perf_counter() - started

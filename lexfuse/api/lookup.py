@@ -54,8 +54,9 @@ def _lexica(lexica: list[Any], options: ReadOptions) -> list[_Lexicon]:
     fusions, converted = read_fused_apart([BUNDLED_FUSION if is_bundled(each) else each for each in lexica], options)
     found = [_Lexicon(fusion_name(file), pl.DataFrame(table), provenance_of(table).sources) for table, file in fusions]
     for source in provenance_of(converted).sources if converted else ():
-        say = {f"{source.name}_label": "label", f"{source.name}_polarity": "value", f"{source.name}_weight": 1.0}
-        rows = source_entries(converted, source).select("word", "wildcard", polarity="value", sources=1, **say)
+        parts = {"label": pl.col("label"), "polarity": pl.col("value"), "weight": pl.lit(1.0)}
+        say = (column.alias(f"{source.name}_{part}") for part, column in parts.items())
+        rows = source_entries(converted, source).select("word", "wildcard", *say, polarity="value", sources=1)
         found.append(_Lexicon(source.name, rows, [source]))
     return found
 

@@ -53,7 +53,8 @@ def score(
     paths = _paths(corpus)
     if paths is None and output is None:
         return _in_memory(_as_table(corpus), job, reading.text_field, keep)
-    corpora, shared = paths or [_as_table(corpus)], {"fields": job.fields, "keep": keep, "progress": progress}
+    corpora = paths or [_as_table(corpus)]
+    shared: dict[str, Any] = {"fields": job.fields, "keep": keep, "progress": progress}
     metadata = {SIGNATURE_KEY: job.signature}
     if output is None:
         result, totals = appended_table(corpora, job.compute, reading, metadata=metadata, **shared)

@@ -67,7 +67,7 @@ class Classifier(nn.Module):
     def forward(self, numbers: Tensor, authors: Tensor) -> Tensor:
         vectors = self.words(numbers)
         # A window may run past a text's end but not start there, or the batch's padding would change the result.
-        past_end = numbers[:, : 1 - max(WIDTHS)] == self.words.padding_idx
+        past_end = numbers[:, : 1 - max(WIDTHS)] == self.words.num_embeddings - 1
         past_end[:, 0] = False
         pooled = torch.cat([_max_pooled(vectors, past_end, each) for each in self.filters], 1)
         return self.output(torch.cat([self.dropout(pooled.relu()), authors], 1))

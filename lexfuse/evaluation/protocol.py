@@ -55,7 +55,8 @@ def lexicon_rows(
             rows[name] = _Row(_classify(*features, known), on_test.coverage, agreement, contender.signature)
             combined += [features] * contender.is_source
     if len(combined) > 1:
-        rows["combined"] = _Row(_classify(*map(np.hstack, zip(*combined, strict=True)), known))
+        of_train, of_test = map(np.hstack, zip(*combined, strict=True))
+        rows["combined"] = _Row(_classify(of_train, of_test, known))
     classes, counts = np.unique(known, return_counts=True)
     rows["majority"] = _Row(np.full(len(truth), classes[counts.argmax()]))
     best = max(rows.values(), key=lambda row: (row.predicted == truth).sum())

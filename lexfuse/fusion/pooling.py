@@ -20,7 +20,8 @@ class Phrases:
 
     def __init__(self, vocabulary: Vocabulary, rules: Rules) -> None:
         index = {word: number for number, word in enumerate(vocabulary.words)}
-        negators, rows, phrase_of, words, factors = set(rules.negators), [], [], [], []
+        rows: list[int] = []
+        negators, phrase_of, words, factors = set(rules.negators), [], [], []
         for phrase, row in index.items():
             if " " not in phrase and "-" not in phrase.strip("-"):
                 continue

@@ -17,8 +17,8 @@ HIDDEN_UNITS = 32
 MAX_CORRECTION = 0.25
 
 
-def _network(inputs: int, outputs: int) -> nn.Sequential:
-    return nn.Sequential(nn.Linear(inputs, HIDDEN_UNITS), nn.ELU(), nn.Linear(HIDDEN_UNITS, outputs))
+def _decoder(outputs: int) -> nn.Sequential:
+    return nn.Sequential(nn.Linear(3, HIDDEN_UNITS), nn.ELU(), nn.Linear(HIDDEN_UNITS, outputs))
 
 
 class Encoder(nn.Module):
@@ -27,8 +27,8 @@ class Encoder(nn.Module):
     def __init__(self, emission: Emission) -> None:
         super().__init__()
         self.inputs = nn.Buffer(torch.tensor(emission.inputs, dtype=torch.float32))
-        self.g = _network(self.inputs.shape[1], 3)
-        hidden, _, output = self.g
+        hidden, output = nn.Linear(self.inputs.shape[1], HIDDEN_UNITS), nn.Linear(HIDDEN_UNITS, 3)
+        self.g = nn.Sequential(hidden, nn.ELU(), output)
         # Begin with the axes the right way round, so that no seed settles with two of them swapped.
         with torch.no_grad():
             output.weight.mul_(0.1)
@@ -47,7 +47,7 @@ class AnchoredEncoder(Encoder):
     def __init__(self, emission: Emission, anchor: Floats) -> None:
         super().__init__(emission)
         self.anchor = nn.Buffer(torch.tensor(anchor, dtype=torch.float32))
-        nn.init.zeros_(self.g[-1].weight)
+        nn.init.zeros_(self.g.get_parameter("2.weight"))
 
     def forward(self, labels: Tensor) -> Tensor:
         corrected = self.anchor[labels] * (MAX_CORRECTION * self.g(self.inputs[labels]).tanh()).exp()
@@ -61,11 +61,11 @@ class SentiVAE(nn.Module):
         super().__init__()
         self.likelihoods, self.pseudocounts = [emission.likelihood for emission in emissions], pseudocounts
         self.encoders = nn.ModuleList(encoders)
-        self.decoders = nn.ModuleList(_network(3, emission.rho_size) for emission in emissions)
+        self.decoders = nn.ModuleList(_decoder(emission.rho_size) for emission in emissions)
         self.neutral = nn.Buffer(torch.eye(3)[NEUTRAL])
 
     def model(self, batch: Batch) -> None:
-        with pyro.plate("words", len(batch.alpha), device=batch.alpha.device), poutine.scale(scale=batch.count):
+        with pyro.plate("words", len(batch.alpha), device=str(batch.alpha.device)), poutine.scale(scale=batch.count):
             z = pyro.sample("z", dist.Dirichlet(batch.alpha))
         for d, labels in batch.labels.items():
             rho = self.decoders[d](z.index_select(0, labels.rows))

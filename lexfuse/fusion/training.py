@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import pyro
 import torch
@@ -31,8 +33,8 @@ def elbo(vae: SentiVAE, batch: Batch) -> Tensor:
 
     Pyro's own ELBO classes read the loss back to the host, which a CUDA graph cannot capture.
     """
-    guide = poutine.trace(vae.guide).get_trace(batch)
-    model = poutine.trace(poutine.replay(vae.model, trace=guide)).get_trace(batch)
+    guide: Any = poutine.trace(vae.guide).get_trace(batch)
+    model: Any = poutine.trace(poutine.replay(vae.model, trace=guide)).get_trace(batch)
     z = guide.nodes["z"]
     total = -(z["scale"] * kl_divergence(z["fn"], model.nodes["z"]["fn"])).sum()
     for name in model.observation_nodes:
@@ -79,12 +81,12 @@ def _adam(parameters: list[Tensor], rate: Tensor) -> Callable[[Tensor], Tensor]:
     """Torch's Adam in its functional form: the class imports the compiler, which takes as long as training."""
     means, squares = ([torch.zeros_like(each) for each in parameters] for _ in range(2))
     steps = [torch.zeros_like(rate) for _ in parameters]
-    settings = {"beta1": 0.9, "beta2": 0.99, "eps": 1e-8, "weight_decay": 0.0, "amsgrad": False, "maximize": True}
+    step = partial(adam, beta1=0.9, beta2=0.99, eps=1e-8, weight_decay=0.0, amsgrad=False, maximize=True, fused=True)
 
     def ascend(objective: Tensor) -> Tensor:
         gradients = [each.contiguous() for each in torch.autograd.grad(objective, parameters, materialize_grads=True)]
         with torch.no_grad():
-            adam(parameters, gradients, means, squares, [], steps, fused=True, lr=rate, **settings)
+            step(parameters, gradients, means, squares, [], steps, lr=rate)
         return objective.detach()
 
     return ascend

@@ -18,7 +18,7 @@ def add_to_polars(
     """Nothing is computed until the frame is collected, and then batch by batch."""
     schema = frame.collect_schema()
     computed = compute(pl.DataFrame(schema=dict.fromkeys(inputs, pl.String))).schema
-    scores = pl.struct(**inputs).map_batches(
+    scores = pl.struct(column.alias(name) for name, column in inputs.items()).map_batches(
         lambda rows: compute(rows.struct.unnest()).to_struct(), pl.Struct(computed), is_elementwise=True
     )
     kept = {name: pl.nth(number) for number, name in enumerate(schema)}
