@@ -1,12 +1,8 @@
 """Terms of labelled text, and the log-count ratio that says which way each leans (Gui et al. 2016)."""
 
-from collections.abc import Iterator
-
 import polars as pl
 
 from lexfuse.scoring.tokens import Kind, words
-
-SLICE_BYTES = 2 << 20
 
 
 def terms(texts: pl.Series) -> pl.DataFrame:
@@ -25,15 +21,6 @@ def terms(texts: pl.Series) -> pl.DataFrame:
     return pl.concat(
         part.with_columns(length=pl.lit(length, pl.UInt8)) for length, part in enumerate([singles, pairs], 1)
     )
-
-
-def slices(texts: pl.Series, size: int = SLICE_BYTES) -> Iterator[tuple[int, pl.Series]]:
-    """Runs of about `size` bytes, each with its first row's number, so that tokens take bounded memory."""
-    lengths = texts.str.len_bytes().fill_null(0).cast(pl.Int64) + 1
-    start = 0
-    for rows in (lengths.cum_sum() // size).rle().struct.field("len"):
-        yield start, texts.slice(start, rows)
-        start += rows
 
 
 def rating_sides(label: pl.Expr, lowest: float, highest: float) -> tuple[pl.Expr, pl.Expr]:

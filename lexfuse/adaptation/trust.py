@@ -47,8 +47,13 @@ def agreement(polarities: Floats, labels: Floats) -> float:
     return float(np.corrcoef(np.tanh((polarities - polarities.mean()) / polarities.std()), labels)[0, 1])
 
 
-def fit_trust(trials: Sequence[Trial], start: Mapping[str, float], fixed: Collection[str]) -> dict[str, float]:
-    """The trust near `start` at which the fused values agree best with the labels."""
+def fit_trust(
+    trials: Sequence[Trial], start: Mapping[str, float], fixed: Collection[str], rows: int | None = None
+) -> dict[str, float]:
+    """The trust near `start` at which the fused values agree best with the labels.
+
+    `rows` is how many different rows the trials hold, where they do not share theirs.
+    """
     free = [name for name in start if name not in fixed]
 
     def trust_at(changes: Floats) -> dict[str, float]:
@@ -56,7 +61,7 @@ def fit_trust(trials: Sequence[Trial], start: Mapping[str, float], fixed: Collec
 
     def loss(changes: Floats) -> float:
         fit = np.mean([trial.agreement(trust_at(changes)) for trial in trials])
-        return float(100 * (SHRINKAGE / trials[0].rows * (changes**2).sum() - fit))
+        return float(100 * (SHRINKAGE / (rows or trials[0].rows) * (changes**2).sum() - fit))
 
     if not free:
         return dict(start)

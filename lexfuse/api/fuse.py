@@ -12,7 +12,7 @@ from lexfuse.errors import LexfuseError
 from lexfuse.files import StrPath, check_output
 from lexfuse.fusion import baselines, models
 from lexfuse.fusion.device import choose_device
-from lexfuse.fusion.evidence import DEFAULT_TRUST
+from lexfuse.fusion.evidence import default_trust
 from lexfuse.fusion.options import MODELS
 from lexfuse.fusion.pooling import Pooling
 from lexfuse.fusion.posterior import fused_table
@@ -67,7 +67,7 @@ def fuse(
     if model == "anchored":
         stated = _stated_trust(used, trust or {})
         pooling = Pooling(vocabulary, language)
-        weights = {source.name: DEFAULT_TRUST if source.trust is None else source.trust for source in used} | stated
+        weights = default_trust(used) | stated
         if corpora:
             from lexfuse.adaptation.trust import calibrated
 

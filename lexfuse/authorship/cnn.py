@@ -8,9 +8,9 @@ import polars as pl
 import torch
 from torch import Tensor, nn
 
-from lexfuse.adaptation.ratios import slices
 from lexfuse.authorship.reviews import Index, Levels, State
 from lexfuse.authorship.tensors import weights_of, with_weights
+from lexfuse.scoring.panel import slices
 from lexfuse.scoring.tokens import words
 
 WIDTHS, MAPS, DROPOUT = (3, 4, 5), 100, 0.5

@@ -6,9 +6,10 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from lexfuse.adaptation.ratios import slices, terms
+from lexfuse.adaptation.ratios import terms
 from lexfuse.authorship.reviews import Index
 from lexfuse.progress import Progress, no_progress
+from lexfuse.scoring.panel import slices
 
 MAX_TERMS = 400_000
 # A term that only one review uses says nothing about another.

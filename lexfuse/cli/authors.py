@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from lexfuse.cli.corpus import corpus_options
+from lexfuse.cli.learning import author_option, gpu_option, label_option, seed_option
 from lexfuse.cli.terminal import print_table, progress_bar
-from lexfuse.cli.train import author_option, gpu_option, label_option, seed_option
 from lexfuse.corpus.options import OUTPUT_FORMATS
 
 if TYPE_CHECKING:

@@ -5,10 +5,10 @@ from typing import Any
 import click
 
 from lexfuse.cli.corpus import corpus_options
+from lexfuse.cli.learning import label_option, training_options
 from lexfuse.cli.reading import reading_options
 from lexfuse.cli.rules import lexicon_option, rule_options
 from lexfuse.cli.terminal import print_table, progress_bar
-from lexfuse.cli.train import label_option, training_options
 from lexfuse.report.figures import as_markdown, readable
 from lexfuse.text.normal import printable
 

@@ -3,6 +3,7 @@ from typing import Any
 import click
 
 from lexfuse.cli.corpus import corpus_options
+from lexfuse.cli.learning import gpu_option, label_option, seed_option
 from lexfuse.cli.reading import reading_options, show_lexicon, to_option
 from lexfuse.cli.terminal import progress_bar
 from lexfuse.fusion.options import MODELS
@@ -20,11 +21,11 @@ def _weights(context: click.Context, parameter: click.Parameter, given: tuple[st
 @click.option("-o", "--output", metavar="OUT", help="The file to write.")
 @to_option
 @click.option("--model", type=click.Choice(MODELS), default=MODELS[0], show_default=True, help="How to fuse.")
-@click.option("--seed", type=click.IntRange(0, 2**63 - 1), default=0, metavar="N", help="The seed of training.")
-@click.option("--gpu", is_flag=True, help="Train on a CUDA GPU.")
+@seed_option
+@gpu_option
 @click.option("--trust", multiple=True, metavar="NAME=W", callback=_weights, help="A lexicon's weight; 1 is usual.")
 @click.option("--calibrate", multiple=True, metavar="CORPUS", help="Fit the weights to this labelled corpus.")
-@click.option("--label-field", default="label", metavar="FIELD", help="The field with that corpus's labels.")
+@label_option
 @click.option("--language", metavar="CODE", help="The result's language; lets lexica of several be fused.")
 @click.option("--report", metavar="OUT.html", help="Also write a page that shows what the fusion did.")
 @reading_options

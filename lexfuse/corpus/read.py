@@ -149,7 +149,7 @@ class Reading(Generic[Result]):
             rows = batch.load(self.request)
             return source, batch, done, rows, self.work(as_frame(rows, self.request, source.name), rows)
 
-        threads = min(pl.thread_pool_size(), MAX_THREADS)
+        threads = worker_threads()
         pool = ThreadPoolExecutor(threads)
         pending: deque[Future[tuple[Input, Batch, int, Rows, Result]]] = deque()
         try:
@@ -177,3 +177,7 @@ class Reading(Generic[Result]):
                     logging.getLogger("lexfuse").info(f"{source.name}: is empty")
         except (LexfuseError, OSError) as error:
             yield error
+
+
+def worker_threads() -> int:
+    return min(pl.thread_pool_size(), MAX_THREADS)

@@ -1,5 +1,6 @@
 """What the default model counts as evidence about a word: labels, trust, silence and base forms."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lexfuse.fusion.views import SILENT, Ints, View, Vocabulary
+from lexfuse.lexicon.provenance import Source
 from lexfuse.lexicon.scales import Floats
 from lexfuse.text.entries import TermKind, kind_of
 from lexfuse.text.rules import Rules
@@ -40,6 +42,10 @@ class Evidence:
         """The share of a word's polarity that silence leaves."""
         spoken = PRIOR_PSEUDOCOUNTS + self.said @ pseudocounts
         return spoken / (spoken + self.silent @ pseudocounts)
+
+
+def default_trust(sources: Iterable[Source]) -> dict[str, float]:
+    return {source.name: DEFAULT_TRUST if source.trust is None else source.trust for source in sources}
 
 
 def with_silence(omega: Any, kept: Any, neutral: Any) -> Any:

@@ -9,7 +9,7 @@ from lexfuse.fusion.posterior import Posterior, polarity_of
 from lexfuse.fusion.prior import NEGATIVE, NEUTRAL, POSITIVE
 from lexfuse.fusion.views import Vocabulary
 from lexfuse.lexicon.scales import Floats
-from lexfuse.text.rules import Rules, known_languages, load_rules
+from lexfuse.text.rules import Rules, rules_if_any
 
 # Words added up could pass the end of the scale.
 MAX_LITERAL_POLARITY = 0.9
@@ -56,7 +56,7 @@ class Pooling:
 
     def __init__(self, vocabulary: Vocabulary, language: str) -> None:
         self.vocabulary = vocabulary
-        self.rules = load_rules(language) if language in known_languages() else Rules()
+        self.rules = rules_if_any(language)
         self.evidence = gather_evidence(vocabulary, language, self.rules)
         self.phrases = Phrases(vocabulary, self.rules)
         self.anchors = [anchor(view) for view in vocabulary.views]

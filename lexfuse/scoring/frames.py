@@ -1,15 +1,13 @@
 """Scores added to a frame that is already in memory, which keeps its kind and its own columns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import polars as pl
 
 from lexfuse.corpus.fields import field_names, find_field, missing, renames
+from lexfuse.corpus.stream import Compute
 from lexfuse.errors import LexfuseError
-
-# Takes a frame of `text` and any further fields, all strings.
-Compute = Callable[[pl.DataFrame], pl.DataFrame]
 
 
 def add_to_polars(

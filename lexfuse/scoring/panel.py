@@ -1,16 +1,17 @@
 """Several lexica side by side, over any number of texts."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 from typing import TypeVar
 
 import polars as pl
 
+from lexfuse.corpus.read import worker_threads
 from lexfuse.scoring.scorer import Scorer
 
 # Text scored at once. It bounds the memory that tokens take, and changes no result.
 BATCH_BYTES = 4_000_000
-MAX_THREADS = 4
 
 Result = TypeVar("Result")
 
@@ -36,10 +37,14 @@ class Panel:
         return scores
 
 
+def slices(texts: pl.Series, size: int = BATCH_BYTES) -> Iterator[tuple[int, pl.Series]]:
+    """Runs of about `size` bytes, each with its first row's number. There is at least one, even of no texts."""
+    run = (texts.str.len_bytes().fill_null(0).cast(pl.Int64) + 1).cum_sum() // size
+    starts = [0, *run.diff().cast(pl.Boolean).arg_true()]
+    for start, stop in pairwise([*starts, len(texts)]):
+        yield start, texts[start:stop]
+
+
 def map_batches(work: Callable[[pl.Series], Result], texts: pl.Series) -> list[Result]:
-    """Work on several batches at once. There is at least one, even of no texts."""
-    batch_of = (texts.str.len_bytes().fill_null(0).cast(pl.Int64) + 1).cum_sum() // BATCH_BYTES
-    starts = [0, *batch_of.diff().cast(pl.Boolean).arg_true()]
-    batches = [texts[start:stop] for start, stop in zip(starts, [*starts[1:], len(texts)], strict=True)]
-    with ThreadPoolExecutor(min(pl.thread_pool_size(), MAX_THREADS)) as pool:
-        return list(pool.map(work, batches))
+    with ThreadPoolExecutor(worker_threads()) as pool:
+        return list(pool.map(work, (batch for _, batch in slices(texts))))

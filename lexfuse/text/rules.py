@@ -44,6 +44,10 @@ def known_languages() -> list[str]:
     return sorted(path.stem for path in LANGUAGES.glob("*.toml"))
 
 
+def rules_if_any(language: str) -> Rules:
+    return load_rules(language) if language in known_languages() else Rules()
+
+
 def load_rules(language: StrPath) -> Rules:
     """The rules of a language code such as `en`, or of a user's own file."""
     code = str(language).lower()

@@ -1,0 +1,40 @@
+from typing import Any
+
+import click
+
+from lexfuse.cli.corpus import corpus_options
+from lexfuse.cli.learning import label_option
+from lexfuse.cli.reading import show_lexicon, to_option
+from lexfuse.cli.terminal import progress_bar
+
+
+@click.command()
+@click.argument("corpora", nargs=-1, required=True, metavar="CORPUS...")
+@click.option("-o", "--output", metavar="OUT", help="The file to write.")
+@to_option
+@label_option
+@click.option(
+    "--beside",
+    multiple=True,
+    metavar="SOURCE",
+    help="The lexica it will be fused with.  [default: bundled]",
+)
+@click.option("--language", metavar="CODE", help="The corpus's language.  [default: that of the --beside lexica]")
+@click.option("--lexicon-name", "name", metavar="NAME", help="The lexicon's name.  [default: OUT's]")
+@corpus_options
+def induce(corpora: tuple[str, ...], output: str | None, to: str | None, **settings: Any) -> None:
+    """Learn a domain's own lexicon from labelled texts.
+
+    Labels are numbers, or positive, neutral and negative. A dataset's folder stands for its train split.
+
+    \b
+    Example:
+      lexfuse induce reviews.csv --label-field stars -o domain.parquet
+      lexfuse fuse bundled domain.parquet -o adapted.parquet
+    """
+    from lexfuse.api.induce import induce
+
+    with progress_bar() as progress:
+        table = induce(corpora, output=output, to=to, progress=progress, **settings)
+    if output is None:
+        show_lexicon(table, None, to)
