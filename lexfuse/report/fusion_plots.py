@@ -1,0 +1,73 @@
+"""The pictures on a fusion's page."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lexfuse.files import StrPath
+from lexfuse.report.canvas import NEGATIVE, NEUTRAL, POSITIVE, canvas
+from lexfuse.report.inside import Inside
+from lexfuse.text.normal import printable
+
+HEIGHT = np.sqrt(3)
+# One word is named in each cell of a grid this fine, so that no two names overlap.
+CELL_WIDTH, CELL_HEIGHT = 0.26, 0.11
+MAX_NAME = 11
+PANELS_A_ROW = 3
+
+
+def plot_triangle(inside: Inside, output: StrPath) -> None:
+    from matplotlib.colors import LinearSegmentedColormap
+    from matplotlib.patheffects import withStroke
+
+    x, y = inside.polarity, HEIGHT * inside.table["neutral"].to_numpy()
+    colours = LinearSegmentedColormap.from_list("sides", [NEGATIVE, "#bbbbbb", POSITIVE])
+    with canvas(output, 9, 8) as figure:
+        axes = figure.add_subplot(aspect="equal")
+        axes.axis("off")
+        axes.plot([-1, 1, 0, -1], [0, 0, HEIGHT, 0], color=NEUTRAL, linewidth=1)
+        size = np.clip(20_000 / len(x), 3, 25)
+        axes.scatter(x, y, size, x, cmap=colours, vmin=-0.6, vmax=0.6, alpha=0.5, linewidths=0, rasterized=True)
+        for name, place, colour in [
+            ("negative", (-1, -0.06), NEGATIVE),
+            ("positive", (1, -0.06), POSITIVE),
+            ("neutral", (0, HEIGHT + 0.04), NEUTRAL),
+        ]:
+            axes.text(*place, name, color=colour, ha="center", va="center", weight="bold", size=12)
+        halo = [withStroke(linewidth=2, foreground="white")]
+        for word in _named(inside, x, y):
+            name = printable(inside.words[word])
+            axes.text(x[word], y[word], name, ha="center", va="center", size=9, path_effects=halo)
+
+
+def _named(inside: Inside, x: np.ndarray, y: np.ndarray) -> list[int]:
+    """The words that most sources list, as far as there is room."""
+    named: list[int] = []
+    free = np.array([len(word) <= MAX_NAME and word.isprintable() for word in inside.words])
+    support = inside.listed.sum(axis=1) + 1 / (1 + inside.sd)
+    while free.any():
+        named.append(word := int(np.where(free, support, -1).argmax()))
+        free &= (np.abs(x - x[word]) > CELL_WIDTH) | (np.abs(y - y[word]) > CELL_HEIGHT / 2)
+    return named
+
+
+def plot_readings(inside: Inside, output: StrPath) -> None:
+    across, down = min(len(inside.sources), PANELS_A_ROW), -(-len(inside.sources) // PANELS_A_ROW)
+    with canvas(output, 3 * across + 0.3, 2.7 * down + 0.3) as figure:
+        for d, source in enumerate(inside.sources):
+            axes = figure.add_subplot(down, across, d + 1)
+            lists = inside.listed[:, d]
+            stated, read = np.unique([inside.stated[lists, d], inside.read[lists, d]], axis=1)
+            if source.scale.low is not None or source.scale.kind not in ("real", "ratings"):
+                axes.plot([-1, 1], [-1, 1], color="#cccccc", linewidth=1, zorder=0)
+            axes.scatter(stated, read, 30 if len(read) < 30 else 5, POSITIVE, linewidths=0, rasterized=True)
+            axes.set(title=printable(source.name), ylim=(-1.05, 1.05), yticks=[-1, 0, 1])
+        figure.supxlabel("the label, rescaled", size=10)
+        figure.supylabel("the polarity that it casts", size=10)
+
+
+def plot_elbo(curve: Sequence[float], steps: int, output: StrPath) -> None:
+    with canvas(output, 9, 3) as figure:
+        axes = figure.add_subplot(xlabel="step", ylabel="ELBO (nats)")
+        axes.plot(np.arange(1, len(curve) + 1) * steps / len(curve), curve, marker="o", markersize=3)
+        axes.yaxis.set_major_formatter("{x:,.0f}")

@@ -1,0 +1,117 @@
+"""One self-contained page that shows what a fusion did. It holds no script, and fetches nothing."""
+
+from base64 import b64encode
+from collections.abc import Callable, Iterable, Sequence
+from html import escape
+from pathlib import Path
+from string import Template
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pyarrow as pa
+
+from lexfuse.files import StrPath, whole_file
+from lexfuse.lexicon.scales import described, spelled
+from lexfuse.lexicon.schema import provenance_of
+from lexfuse.lexicon.signature import signature
+from lexfuse.report import fusion_plots
+from lexfuse.report.figures import Figure
+from lexfuse.report.inside import Inside
+from lexfuse.text.normal import printable
+
+CONTESTED_WORDS = 25
+
+
+def write_report(fused: pa.Table, output: StrPath) -> None:
+    provenance, inside = provenance_of(fused), Inside(fused)
+    curve = provenance.settings.get("elbo")
+    page = Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8")).substitute(
+        words=f"{len(fused):,}",
+        model=_text(provenance.settings["model"]),
+        signature=_text(signature(provenance)),
+        sources=_sources(inside),
+        triangle=_picture(lambda path: fusion_plots.plot_triangle(inside, path), "The words on a triangle"),
+        readings=_picture(lambda path: fusion_plots.plot_readings(inside, path), "How each scale was read"),
+        agreement=_agreement(inside),
+        contested=_contested(inside),
+        training=_picture(lambda path: fusion_plots.plot_elbo(curve, provenance.settings["steps"], path), "The ELBO")
+        if curve
+        else "<p>This model is not trained.</p>",
+        citations=_table(
+            ["Source", "Licence", "Citation"], ([each.name, each.licence, each.citation] for each in provenance.sources)
+        ),
+    )
+    with whole_file(output) as draft:
+        draft.write_text(page, encoding="utf-8")
+
+
+def _sources(inside: Inside) -> str:
+    listed, weights = inside.listed, inside.weights * inside.listed
+    alone = listed & (listed.sum(axis=1, keepdims=True) == 1)
+    rows = (
+        [
+            source.name,
+            described(source.scale),
+            Figure(f"{listed[:, d].sum():,}"),
+            Figure(f"{listed[:, d].mean():.1%}"),
+            Figure(f"{alone[:, d].sum():,}"),
+            Figure(f"{source.trust:g}" if inside.has_trust else "–"),
+            Figure(f"{weights[:, d].sum() / (weights.sum() or 1):.1%}"),
+        ]
+        for d, source in enumerate(inside.sources)
+    )
+    return _table(["Source", "Scale", "Words", "Coverage", "Only here", "Trust", "Share of evidence"], rows)
+
+
+def _agreement(inside: Inside) -> str:
+    def cell(a: int, b: int) -> str:
+        same, shared = inside.agreement(a, b)
+        return Figure(f"{same / shared:.0%} of {shared:,}" if shared and a != b else "")
+
+    names = [source.name for source in inside.sources]
+    if len(names) < 2:
+        return "<p>There is only one source.</p>"
+    return _table(["", *names], ([name, *(cell(a, b) for b in range(len(names)))] for a, name in enumerate(names)))
+
+
+def _contested(inside: Inside) -> str:
+    def side(word: int, sign: int) -> str:
+        sayers = (inside.sources[d] for d in np.flatnonzero(sign * inside.stated[word] > 0))
+        return "; ".join(f"{source.name}: {_short(source.scale.kind, inside.label(word, source))}" for source in sayers)
+
+    rows = [
+        [
+            inside.words[word],
+            Figure(f"{inside.polarity[word]:+.2f} ± {inside.sd[word]:.2f}"),
+            side(word, 1),
+            side(word, -1),
+        ]
+        for word in inside.contested(CONTESTED_WORDS)
+    ]
+    headings = ["Word", "Polarity ± sd", "Positive in", "Negative in"]
+    return _table(headings, rows) if rows else "<p>No two sources put a word on opposite sides.</p>"
+
+
+def _short(kind: str, label: list[float]) -> str:
+    return f"mean {np.mean(label):.1f}" if kind == "ratings" else spelled(kind, label)
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    body = list(rows)
+    styles = [' class="number"' * isinstance(cell, Figure) for cell in body[0]]
+
+    def line(cells: Sequence[str], tag: str) -> str:
+        return "".join(f"<{tag}{style}>{_text(cell)}</{tag}>" for cell, style in zip(cells, styles, strict=True))
+
+    lines = "\n".join(f"<tr>{each}</tr>" for each in [line(headings, "th"), *(line(row, "td") for row in body)])
+    return f'<div class="wide"><table>\n{lines}\n</table></div>'
+
+
+def _picture(draw: Callable[[Path], None], description: str) -> str:
+    with TemporaryDirectory() as folder:
+        draw(path := Path(folder, "picture.svg"))
+        return f'<img alt="{description}" src="data:image/svg+xml;base64,{b64encode(path.read_bytes()).decode()}">'
+
+
+def _text(text: str) -> str:
+    return escape(printable(text))
