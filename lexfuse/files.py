@@ -1,11 +1,14 @@
 """Output files that appear whole or not at all, and never in an input's place."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from lexfuse.errors import LexfuseError
+from lexfuse.text.normal import printable
 
 StrPath = str | os.PathLike[str]
 
@@ -21,6 +24,12 @@ def check_output(output: StrPath | None, inputs: Iterable[object]) -> None:
         raise LexfuseError(f"{target}: the folder {target.parent} does not exist; create it first")
     if target.is_file() and any(_holds(source, target) for source in inputs):
         raise LexfuseError(f"{target}: is also an input, and would be replaced; choose another output")
+
+
+def names_folder(output: StrPath | None) -> bool:
+    if output is None or output == "-":
+        return False
+    return os.fspath(output).endswith(("/", os.sep)) or Path(output).is_dir()
 
 
 def _holds(source: object, target: Path) -> bool:
@@ -52,3 +61,15 @@ def whole_file(output: StrPath) -> Iterator[Path]:
         raise LexfuseError(f"{output}: cannot be written ({error.strerror or error}); choose another place") from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_all(pieces: Iterable[bytes], stream: IO[bytes]) -> None:
+    """Write each piece as it comes. A terminal gets lines and tabs, and every other control character spelled out."""
+    for piece in pieces:
+        if stream.isatty():
+            piece = re.sub(r"[^\t\n]+", lambda cell: printable(cell[0]), piece.decode(errors="replace")).encode()
+        # Unbuffered standard output may take only part of a piece.
+        rest = memoryview(piece)
+        while rest:
+            rest = rest[stream.write(rest) :]
+        stream.flush()

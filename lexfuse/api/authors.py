@@ -12,7 +12,8 @@ from lexfuse.authorship.profiles import profile_authors
 from lexfuse.authorship.reviews import read_reviews, require_authors, usable
 from lexfuse.authorship.settings import TrainingSettings
 from lexfuse.corpus.options import CorpusOptions
-from lexfuse.corpus.stream import append_columns, output_format
+from lexfuse.corpus.output import output_format
+from lexfuse.corpus.stream import append_columns
 from lexfuse.files import StrPath, check_output
 from lexfuse.fusion.device import choose_device
 from lexfuse.progress import Progress, no_progress

@@ -58,6 +58,8 @@ def fuse(
     run = models.Run(seed, choose_device(gpu), progress)
     if output is not None:
         check_target(output, to, [*sources, *corpora, options.format])
+    if report is not None and Path(report).suffix.lower() not in (".html", ".htm"):
+        raise LexfuseError(f"--report {report}: is a web page; end its name in .html")
     check_output(report, [*sources, *corpora, options.format])
     converted = read_lexica(sources, options)
     language = _language(provenance_of(converted).sources, language)

@@ -1,26 +1,20 @@
-import logging
 import os
-import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from lexfuse.api.scorer import as_list, scorer
+from lexfuse.api.job import Job
+from lexfuse.api.scorer import as_list
 from lexfuse.corpus.options import CorpusOptions
-from lexfuse.corpus.read import Totals
 from lexfuse.corpus.stream import append_columns, appended_batches, appended_table
 from lexfuse.errors import LexfuseError
-from lexfuse.files import StrPath, check_output
+from lexfuse.files import StrPath, check_output, names_folder
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
 from lexfuse.progress import Progress, no_progress
 from lexfuse.scoring import frames
-from lexfuse.scoring.panel import Panel
-
-note = logging.getLogger("lexfuse").info
-
-SIGNATURE_KEY = "lexfuse_signature"
 
 
 def score(
@@ -33,6 +27,7 @@ def score(
     explain: bool = False,
     output: StrPath | None = None,
     to: str | None = None,
+    scheduler: str | None = None,
     options: ReadOptions = DEFAULTS,
     corpus_options: CorpusOptions | None = None,
     progress: Progress = no_progress,
@@ -43,9 +38,13 @@ def score(
     `corpus` is a path or a list of `Path`s, a list of strings, a polars frame, a pandas frame, or Arrow data.
     A polars frame or a record batch comes back as what it was, and anything else as an Arrow table.
     With `output`, rows are streamed to that file (`-` is standard output), and their `Totals` come back.
+    An `output` that is a folder, or ends in a slash, gets one file for each input; a Dask `scheduler` can do the work.
     `lexicon` is one LEXICON, a list of them, or what `scorer` returned.
     """
-    check_output(None if output == "-" else output, [*as_list(lexicon), model, *text_options.values()])
+    to_folder = names_folder(output)
+    if scheduler and not to_folder:
+        raise LexfuseError("--scheduler writes one output for each shard; name a folder for them, as in -o out/")
+    check_output(None if output == "-" or to_folder else output, [*as_list(lexicon), model, *text_options.values()])
     job = Job.of(lexicon, model, explain, options, text_options)
     reading = corpus_options or CorpusOptions()
     reading = replace(reading, text_field=text_field or reading.text_field)
@@ -54,14 +53,16 @@ def score(
     if paths is None and output is None:
         return _in_memory(_as_table(corpus), job, reading.text_field, keep)
     corpora = paths or [_as_table(corpus)]
-    shared: dict[str, Any] = {"fields": job.fields, "keep": keep, "progress": progress}
-    metadata = {SIGNATURE_KEY: job.signature}
+    shared: dict[str, Any] = {"fields": job.fields, "keep": keep, "metadata": job.metadata, "progress": progress}
     if output is None:
-        result, totals = appended_table(corpora, job.compute, reading, metadata=metadata, **shared)
+        result, totals = appended_table(corpora, job.compute, reading, **shared)
+    elif to_folder:
+        from lexfuse.api.shards import ShardScorer, score_shards
+
+        one_shard = ShardScorer(job, replace(reading, allow_empty=True), keep)
+        result = totals = score_shards(corpora, Path(output), one_shard, to or "jsonl", scheduler, progress)
     else:
-        result = totals = append_columns(
-            corpora, job.compute, reading, output=output, to=to, metadata=metadata, **shared
-        )
+        result = totals = append_columns(corpora, job.compute, reading, output=output, to=to, **shared)
     job.report(totals)
     return result
 
@@ -91,55 +92,6 @@ def show_scores(
     for records in batches:
         show(records)
     job.report(batches.totals)
-
-
-@dataclass
-class Job:
-    """What is computed for each row, by lexica or by a rating model, and a tally of how it went."""
-
-    signature: str
-    panel: Panel | None = None
-    model: Any = None
-    tallies: list[tuple[int, int]] = field(default_factory=list)  # One for each batch; appending is thread-safe.
-    started: float = field(default_factory=time.monotonic)
-
-    @classmethod
-    def of(
-        cls, lexicon: Any, model: StrPath | None, explain: bool, options: ReadOptions, text_options: dict[str, Any]
-    ) -> "Job":
-        changed = explain or any(value not in (None, False, "tokens") for value in text_options.values())
-        if model is not None:
-            if changed or lexicon not in (None, ()):
-                raise LexfuseError("--model scores without a lexicon or text rules; leave out either it or them")
-            from lexfuse.authorship.saved import load_model
-
-            loaded = load_model(model)
-            return cls(loaded.signature, model=loaded)
-        if not isinstance(lexicon, Panel):
-            lexicon = scorer(lexicon, explain=explain, options=options, **text_options)
-        elif changed:
-            raise LexfuseError("a compiled scorer has its settings already; give them to `lexfuse.scorer`")
-        return cls(lexicon.signature, lexicon)
-
-    @property
-    def fields(self) -> tuple[str, ...]:
-        return self.model.fields if self.model else ()
-
-    def compute(self, frame: pl.DataFrame) -> pl.DataFrame:
-        if self.panel is None:
-            self.tallies += [(len(frame), frame[name].count()) for name in self.fields if name in frame.columns]
-            return self.model.predict(frame)
-        scores = self.panel.score_batch(frame["text"])
-        self.tallies.append((len(scores), int((scores["matched"] > 0).sum())))
-        return scores
-
-    def report(self, totals: Totals) -> None:
-        rows, covered = map(sum, zip((0, 0), *self.tallies, strict=True))
-        what = "a match" if self.panel else "an author"
-        coverage = f", {covered / rows:.0%} with {what}" if rows else ""
-        skipped = f", {totals.skipped:,} bad rows skipped" if totals.skipped else ""
-        note(f"{totals.rows:,} rows{coverage}{skipped}, {time.monotonic() - self.started:.1f} s")
-        note(self.signature)
 
 
 def _paths(corpus: Any) -> list[Any] | None:
@@ -183,4 +135,4 @@ def _in_memory(table: Any, job: Job, text_field: str | None, keep: Sequence[str]
         scored = frames.add_to_polars(table.lazy(), compute, inputs, keep)
         return scored if isinstance(table, pl.LazyFrame) else scored.collect(engine="in-memory")
     scored = frames.add_to_arrow(table, compute, inputs, keep)
-    return scored.replace_schema_metadata({**(scored.schema.metadata or {}), SIGNATURE_KEY: job.signature})
+    return scored.replace_schema_metadata({**(scored.schema.metadata or {}), **job.metadata})

@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 import pyarrow as pa
 
-from lexfuse.api.score import SIGNATURE_KEY
+from lexfuse.api.job import SIGNATURE_KEY
 from lexfuse.api.scorer import as_list, scorer
 from lexfuse.api.summarize import check_results
 from lexfuse.corpus.batch import Request

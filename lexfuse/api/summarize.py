@@ -5,7 +5,7 @@ import pyarrow as pa
 
 from lexfuse.corpus.finished import write_finished
 from lexfuse.corpus.options import CorpusOptions
-from lexfuse.corpus.stream import output_format
+from lexfuse.corpus.output import output_format
 from lexfuse.errors import LexfuseError
 from lexfuse.files import StrPath, check_output
 from lexfuse.progress import Progress, no_progress

@@ -21,7 +21,8 @@ def _names(context: click.Context, parameter: click.Parameter, given: tuple[str,
 @click.option("--model", metavar="MODEL", help="Predict ratings with a model from `lexfuse train` instead.")
 @click.option("--keep", multiple=True, metavar="A,B", callback=_names, help="The input fields to keep.  [default: all]")
 @click.option("--explain", is_flag=True, help="List each text's matches; a terminal shows them in colour.")
-@click.option("-o", "--output", metavar="OUT", help="The file to write.")
+@click.option("-o", "--output", metavar="OUT", help="The file to write, or a folder (out/) for a file per input.")
+@click.option("--scheduler", metavar="ADDRESS", help="Score those files on this Dask cluster.")
 @click.option(
     "--to",
     type=click.Choice(OUTPUT_FORMATS, case_sensitive=False),
@@ -31,7 +32,14 @@ def _names(context: click.Context, parameter: click.Parameter, given: tuple[str,
 @rule_options
 @corpus_options
 @reading_options
-def score(corpora: tuple[str, ...], lexicon: tuple[str, ...], output: str | None, to: str | None, **given: Any) -> None:
+def score(
+    corpora: tuple[str, ...],
+    lexicon: tuple[str, ...],
+    output: str | None,
+    to: str | None,
+    scheduler: str | None,
+    **given: Any,
+) -> None:
     """Score every text of a corpus, keeping its rows and fields.
 
     A CORPUS is JSON Lines, JSON, CSV, TSV, Parquet, xlsx, plain lines or a folder of text files, perhaps compressed.
@@ -41,6 +49,7 @@ def score(corpora: tuple[str, ...], lexicon: tuple[str, ...], output: str | None
     Examples:
       lexfuse score tweets.jsonl.gz --keep id -o scores.parquet
       lexfuse score reviews.csv --text-field Review -l fused.parquet -o scores.xlsx
+      lexfuse score 'shards/*.jsonl.gz' -o out/ --scheduler tcp://HOST:8786
       echo "Not bad at all :)" | lexfuse score --explain
     """
     if not corpora and sys.stdin.isatty():
@@ -49,11 +58,11 @@ def score(corpora: tuple[str, ...], lexicon: tuple[str, ...], output: str | None
         raise click.UsageError("standard input cannot be both the lexicon and the corpus")
     from lexfuse.api.score import score, show_scores
 
-    if output is None and to is None and sys.stdout.isatty():
+    if not (output or to or scheduler) and sys.stdout.isatty():
         from lexfuse.cli.rows import RowPrinter
 
         show_scores(corpora or ["-"], lexicon, RowPrinter(), **given)
         return
     with progress_bar() as progress:
         paths = [Path(corpus) for corpus in corpora or ["-"]]
-        score(paths, lexicon, output=output or "-", to=to, progress=progress, **given)
+        score(paths, lexicon, output=output or "-", to=to, scheduler=scheduler, progress=progress, **given)

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lexfuse.errors import LexfuseError
-from lexfuse.files import StrPath, check_output, whole_file
+from lexfuse.files import StrPath, check_output, whole_file, write_all
 from lexfuse.lexicon import export
 from lexfuse.lexicon.options import OUTPUT_FORMATS
 from lexfuse.lexicon.provenance import METADATA_KEY
@@ -43,8 +43,7 @@ def write_lexicon(table: pa.Table, output: StrPath | None = None, to: str | None
         _write_lists(table, _list_paths(output))
     elif file is None:
         sys.stdout.flush()
-        sys.stdout.buffer.writelines(_chunks(table, format, "standard output"))
-        sys.stdout.buffer.flush()
+        write_all(_chunks(table, format, "standard output"), sys.stdout.buffer)
     else:
         with whole_file(file) as draft, draft.open("wb") as stream:
             stream.writelines(_chunks(table, format, str(file)))

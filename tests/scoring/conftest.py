@@ -1,0 +1,21 @@
+from pathlib import Path
+
+import pytest
+
+import lexfuse
+
+
+@pytest.fixture(scope="session")
+def cafe():
+    return Path(__file__).parents[2] / "fixtures/lexica/own/cafe.tsv"
+
+
+@pytest.fixture(scope="session")
+def explainer(cafe):
+    return lexfuse.scorer(cafe, explain=True)
+
+
+@pytest.fixture(scope="session")
+def matches(explainer):
+    """Each match of a text as (term, value)."""
+    return lambda text: [(each["term"], round(each["value"], 4)) for each in explainer([text])["matches"][0]]
