@@ -1,0 +1,46 @@
+"""Scores as a person at a terminal sees them."""
+
+import os
+import pty
+import re
+import subprocess
+import sys
+
+import pytest
+
+from lexfuse.cli.rows import NEGATIVE, POSITIVE
+
+
+@pytest.fixture
+def at_terminal():
+    def show(text, *arguments):
+        ours, theirs = pty.openpty()
+        command = [sys.executable, "-m", "lexfuse", *arguments]
+        subprocess.run(command, input=text.encode(), stdout=theirs, stderr=subprocess.DEVNULL, check=True)
+        shown = os.read(ours, 1 << 16).decode()
+        os.close(ours)
+        os.close(theirs)
+        return shown
+
+    return show
+
+
+def test_explain_colours_each_match_by_its_value(at_terminal, fixtures):
+    shown = at_terminal("Tasty tea, not top notch\n", "score", "-l", fixtures / "lexica/own/cafe.tsv", "--explain")
+    coloured = re.findall(r"\x1b\[38;5;(\d+)m\x1b\[1m([^\x1b]+)", shown)
+    assert coloured[1:] == [(str(POSITIVE), "Tasty"), (str(NEGATIVE), "top"), (str(NEGATIVE), "notch")]
+    assert "top notch -0.54 (negated)" in shown
+
+
+@pytest.mark.parametrize("options", [[], ["--explain"], ["--to", "tsv"], ["--to", "csv"], ["--to", "jsonl"]])
+def test_a_text_appears_as_typed_and_its_control_characters_never_arrive(at_terminal, options):
+    shown = at_terminal('{"text": "[red]$x$ \\u001b]0;t\\u0007\x9b"}\n', "score", *options)
+    assert "[red]$x$" in shown
+    assert not re.search("\x1b]|\x07|\x9b", shown)
+
+
+@pytest.mark.parametrize("to", ["tsv", "csv", "json", "vader"])
+def test_nor_do_those_in_a_lexicon(at_terminal, to):
+    shown = at_terminal('{"a\\u001b]b\\u009bc": 0.5, "sad": -0.5}', "convert", "-", "--to", to)
+    assert "sad" in shown
+    assert not re.search("\x1b|\x9b", shown)

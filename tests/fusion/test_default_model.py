@@ -1,0 +1,101 @@
+"""Silence, trust, strength and uncertainty."""
+
+import numpy as np
+import polars as pl
+import pyarrow.parquet as pq
+import pytest
+
+import lexfuse
+from lexfuse import LexfuseError
+from lexfuse.api.scorer import BUNDLED_FUSION
+from lexfuse.lexicon.schema import provenance_of
+
+
+def column(fused, name="polarity"):
+    return dict(zip(fused["word"].to_pylist(), fused[name].to_pylist(), strict=True))
+
+
+@pytest.fixture(scope="module")
+def bundled():
+    return pq.read_table(BUNDLED_FUSION)
+
+
+def test_the_bundled_fusion_is_what_fuse_makes(bundled):
+    fresh = lexfuse.fuse()
+    assert fresh["word"].equals(bundled["word"])
+    assert provenance_of(fresh).sources == provenance_of(bundled).sources
+    # Another processor rounds differently, and training carries that on.
+    assert np.abs(fresh["polarity"].to_numpy() - bundled["polarity"].to_numpy()).mean() < 0.01
+
+
+def test_strength_survives(bundled):
+    polarity = column(bundled)
+    assert polarity["superb"] > polarity["good"] > polarity["okay"] > 0.05
+    assert polarity["horrible"] < polarity["poor"] < -0.05
+    assert all(abs(polarity.get(word, 0)) < 0.02 for word in ["table", "the", "have"])
+
+
+def test_silence_counts_only_where_a_lexicon_could_have_listed_the_term(planted, lexicon):
+    terms = ["house", "zyzzogeton", "🦩", "zqaax zqabx zqacx"]
+    others = [planted.lexicon("real", seed) for seed in range(3)]
+    polarity = column(lexfuse.fuse([lexicon("lone", dict.fromkeys(terms, 0.9)), *others]))
+    assert polarity["house"] < 0.1
+    assert min(polarity[term] for term in terms[1:]) > 0.4
+
+
+def test_sd_grows_where_sources_disagree_or_are_few(planted, lexicon):
+    says = [{"zzagreed": 0.8, "zzsplit": sign * 0.8} for sign in (1, -1, 1, -1)]
+    says[0]["zzalone"] = 0.8
+    sd = column(
+        lexfuse.fuse([lexicon(f"l{n}", planted.truth | {"zzown": n / 9} | say) for n, say in enumerate(says)]), "sd"
+    )
+    assert min(sd["zzsplit"], sd["zzalone"]) > 1.3 * sd["zzagreed"]
+
+
+def test_trust_decides_between_lexica_that_disagree(lexicon):
+    pair = [lexicon("a", {"sick": 0.8, "fine": 0.5}), lexicon("b", {"sick": -0.8, "fine": 0.5})]
+    assert column(lexfuse.fuse(pair, trust={"A": 3}))["sick"] > 0.2
+    assert column(lexfuse.fuse(pair, trust={"a": 0}))["sick"] < -0.3
+
+
+@pytest.mark.parametrize("weight", ["nosuch=1", "vader=-1", "vader=nan", "vader"])
+def test_an_impossible_trust_is_refused(run, weight):
+    result = run("fuse", "--trust", weight)
+    assert result.exit_code in (1, 2)
+    assert "--trust" in result.stderr
+
+
+def test_calibration_trusts_the_lexicon_that_predicts_the_labels(planted):
+    random, words = np.random.default_rng(0), list(planted.truth)
+    texts = [random.choice(words, 5) for _ in range(600)]
+    rows = pl.DataFrame(
+        {"text": [" ".join(text) for text in texts], "label": [sum(map(planted.truth.get, text)) for text in texts]}
+    )
+    fused = lexfuse.fuse([planted.lexicon("real", 0, 0.05), planted.lexicon("real", 1, 3)], calibrate=rows)
+    sound, noisy = (source.trust for source in provenance_of(fused).sources)
+    assert sound > 3 * noisy
+
+
+def test_lexica_of_different_languages_fuse_only_when_told(lexicon):
+    pair = [lexicon("a", {"gift": 0.5}, language="en"), lexicon("b", {"gift": -0.9}, language="de")]
+    with pytest.raises(LexfuseError, match="--language"):
+        lexfuse.fuse(pair)
+    assert provenance_of(lexfuse.fuse(pair, language="de", model="mean")).settings["language"] == "de"
+
+
+def test_the_mean_counts_silence_as_zero(lexicon):
+    pair = [lexicon("a", {"both": 0.5, "one": 0.8}), lexicon("b", {"both": 1}, "binary")]
+    assert column(lexfuse.fuse(pair, model="mean")) == pytest.approx({"both": 0.75, "one": 0.4})
+
+
+def test_a_wildcard_lends_its_label_unless_there_is_an_exact_entry(lexicon, fixtures):
+    others = lexicon("b", {"disappointed": -0.5, "disappointless": 0.5})
+    labels = column(lexfuse.fuse([fixtures / "lexica/own/cafe.tsv", others], model="mean"), "cafe_label")
+    assert [*labels["disappointed"], *labels["disappointless"]] == pytest.approx([-0.65, 0.1])
+
+
+def test_convert_pipes_into_fuse(run, fixtures):
+    sources = [fixtures / "lexica" / name for name in ("vader", "huliu")]
+    piped = run("fuse", "-", "--model", "mean", stdin=run("convert", *sources).stdout_bytes)
+    assert piped.stdout.startswith("word\tpolarity\tpositive\tnegative\tneutral\tbeta_positive")
+    assert piped.stdout == run("fuse", *sources, "--model", "mean").stdout

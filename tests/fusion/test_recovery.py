@@ -1,0 +1,84 @@
+"""Every model finds planted polarities, and training is what it claims to be."""
+
+import numpy as np
+import pyro
+import pytest
+import torch
+from scipy.stats import spearmanr
+
+import lexfuse
+from benchmarks.plain_sentivae import PlainSentiVAE
+from lexfuse.fusion import models, training
+from lexfuse.fusion.options import MODELS
+from lexfuse.fusion.views import vocabulary_of
+from lexfuse.lexicon.schema import provenance_of
+
+
+def rank_agreement(a, b):
+    return spearmanr(a, b).statistic
+
+
+@pytest.fixture(scope="module")
+def by_paper(five):
+    return lexfuse.fuse(five, model="paper")
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_five_scales_together_recover_the_planted_polarities(planted, five, model):
+    fused = lexfuse.fuse(five, model=model)
+    assert rank_agreement(fused["polarity"], planted.truth_of(fused)) > 0.92
+    positive, negative, neutral = (fused[name].to_numpy() for name in ("positive", "negative", "neutral"))
+    assert positive + negative + neutral == pytest.approx(1, abs=1e-5)
+    assert fused["polarity"].to_numpy() == pytest.approx(positive - negative, abs=1e-5)
+
+
+@pytest.mark.parametrize("model", ["anchored", "paper"])
+@pytest.mark.parametrize("kind", ["binary", "classes", "real", "pair", "ratings"])
+def test_one_lexicon_of_any_scale_fuses_with_the_axes_the_right_way(planted, kind, model):
+    fused = lexfuse.fuse(planted.lexicon(kind), model=model)
+    truth, polarity = planted.truth_of(fused), fused["polarity"].to_numpy()
+    assert np.mean((np.sign(polarity) == np.sign(truth))[np.abs(truth) > 0.6]) > 0.95
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_binary_lexica_alone_keep_the_axes(planted, seed):
+    fused = lexfuse.fuse([planted.lexicon("binary", each) for each in range(3)], model="paper", seed=seed)
+    assert rank_agreement(fused["polarity"], planted.truth_of(fused)) > 0.8
+
+
+def test_the_third_axis_is_neutral(planted, by_paper):
+    assert rank_agreement(by_paper["neutral"], np.abs(planted.truth_of(by_paper))) < -0.6
+
+
+def test_a_seed_gives_one_table_whatever_the_order_and_two_seeds_agree(five, by_paper):
+    assert lexfuse.fuse(five[::-1], model="paper").equals(by_paper, check_metadata=True)
+    other = lexfuse.fuse(five, model="paper", seed=1)
+    assert not other.equals(by_paper)
+    assert rank_agreement(other["polarity"], by_paper["polarity"]) > 0.98
+
+
+def test_training_raises_the_elbo_and_stops_once_it_is_level(by_paper):
+    curve = provenance_of(by_paper).settings["elbo"]
+    assert len(curve) < training.MAX_ROUNDS
+    assert abs(curve[-1] - curve[-2]) < 0.1 * (curve[-1] - curve[0])
+
+
+def test_the_elbo_on_label_patterns_is_that_of_plain_pyro_on_words(five):
+    pyro.set_rng_seed(0)
+    vocabulary = vocabulary_of(lexfuse.convert(five))
+    vae, batches = models.published_vae(vocabulary, models.CPU)
+    training.train(vae, batches, lambda *_: None)
+    plain = PlainSentiVAE(vocabulary)
+    plain.decoders.load_state_dict(vae.decoders.state_dict())
+    for theirs, ours in zip(plain.encoders, vae.encoders, strict=True):
+        theirs.load_state_dict(ours.g.state_dict())
+    with torch.no_grad():
+        ours = np.mean([sum(training.elbo(vae, batch).item() for batch in batches) for _ in range(200)])
+    assert ours == pytest.approx(plain.elbo(200), rel=0.01)
+
+
+def test_gpu_without_one_stops_before_reading_anything(run, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    result = run("fuse", "no-such-file", "--gpu")
+    assert result.exit_code == 1
+    assert result.stderr.startswith("Error: --gpu needs a CUDA GPU")

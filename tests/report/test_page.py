@@ -1,0 +1,57 @@
+import base64
+from html.parser import HTMLParser
+
+import pytest
+from defusedxml import ElementTree
+
+import lexfuse
+
+AWKWARD = ["</script>", "<3", "$x$", "[red]", "<img src=x>", "a&amp;b"]
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.texts, self.pictures = set(), [], []
+        self.feed(path.read_text("utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        for name, value in attributes:
+            if name in ("src", "href"):
+                svg = base64.b64decode(value.removeprefix("data:image/svg+xml;base64,"), validate=True)
+                self.pictures.append("".join(ElementTree.fromstring(svg).itertext()))
+
+    def handle_data(self, text):
+        self.texts.append(text)
+
+
+@pytest.fixture
+def rivals(tmp_path):
+    for name, sign in ("fond", 1), ("sour", -1):
+        rows = [f"{word}\t{sign * (9 - place) / 10}" for place, word in enumerate(AWKWARD)]
+        (tmp_path / f"{name}.tsv").write_text("\n".join(["word\tscore", *rows, "nice\t1", "nasty\t-1"]))
+    return [tmp_path / "fond.tsv", tmp_path / "sour.tsv"]
+
+
+def test_the_page_is_self_contained_and_shows_words_as_typed(rivals, tmp_path):
+    lexfuse.fuse(rivals, report=tmp_path / "page.html")
+    page = Page(tmp_path / "page.html")
+    assert [text for text in page.texts if text in AWKWARD] == AWKWARD
+    assert "25% of 8" in page.texts
+    assert not page.tags & {"script", "link", "iframe"}
+    triangle, readings, curve = page.pictures
+    assert ("neutral" in triangle, "fond" in readings, "ELBO" in curve) == (True, True, True)
+
+
+@pytest.mark.parametrize("model", ["mean", "sentimerge", "paper"])
+def test_every_model_has_a_page_even_of_one_source(rivals, tmp_path, model):
+    lexfuse.fuse(rivals[0], model=model, report=tmp_path / "page.html")
+    page = Page(tmp_path / "page.html")
+    assert "There is only one source." in page.texts
+    assert len(page.pictures) == 2 + (model == "paper")
+
+
+def test_the_page_never_takes_the_place_of_the_lexicon(run, rivals, tmp_path):
+    result = run("fuse", *rivals, "-o", tmp_path / "fused.tsv", "--report", tmp_path / "fused.tsv")
+    assert (result.exit_code, (tmp_path / "fused.tsv").exists()) == (1, False)

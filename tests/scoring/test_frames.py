@@ -1,0 +1,60 @@
+"""`lexfuse.score` on data that is already in memory."""
+
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+import lexfuse
+from lexfuse import LexfuseError
+
+ROWS = {"id": ["007", "008", "009"], "Text": ["tasty", None, "stale"], "tokens": [7, 8, 9]}
+SCORES = ["polarity", "positive", "negative", "tokens", "matched"]
+
+
+@pytest.mark.parametrize(
+    ("make", "kind"),
+    [
+        (pl.DataFrame, pl.DataFrame),
+        (pl.LazyFrame, pl.LazyFrame),
+        (pd.DataFrame, pa.Table),
+        (pa.table, pa.Table),
+        (pa.record_batch, pa.RecordBatch),
+    ],
+)
+def test_a_frame_keeps_its_rows_and_fields(cafe, make, kind):
+    scored = lexfuse.score(make(ROWS), cafe)
+    assert isinstance(scored, kind)
+    frame = scored.collect() if kind is pl.LazyFrame else pl.DataFrame(scored)
+    assert frame.columns == ["id", "Text", "input_tokens", *SCORES]
+    assert frame["polarity"].to_list() == pytest.approx([0.8, None, -0.6])
+    assert frame.select("id", "input_tokens").rows() == [("007", 7), ("008", 8), ("009", 9)]
+
+
+def test_a_lazy_frame_is_not_read_until_it_is_collected(cafe):
+    seen = []
+    source = pl.LazyFrame(ROWS).map_batches(lambda frame: seen.append(len(frame)) or frame)
+    scored = lexfuse.score(source, cafe)
+    assert not seen
+    assert scored.filter(pl.col("polarity") > 0).collect()["id"].to_list() == ["007"]
+
+
+def test_a_list_is_texts_and_its_table_carries_the_signature(cafe):
+    scorer = lexfuse.scorer(cafe)
+    table = lexfuse.score(["tasty", None], scorer)
+    assert table.column_names == ["text", *SCORES]
+    assert table.schema.metadata[b"lexfuse_signature"].decode() == scorer.signature
+    assert len(lexfuse.score([], scorer)) == 0
+
+
+def test_a_nested_field_can_be_the_text(cafe):
+    frame = pl.DataFrame({"id": [1], "data": [{"body": "tasty"}]})
+    assert lexfuse.score(frame, cafe, text_field="data.body", keep=["id"]).columns == ["id", *SCORES]
+
+
+@pytest.mark.parametrize(
+    ("corpus", "remedy"), [("a tasty cake", "put it in a list"), (pl.DataFrame({"body": ["tasty"]}), "body")]
+)
+def test_mistakes_name_their_remedy(cafe, corpus, remedy):
+    with pytest.raises(LexfuseError, match=remedy):
+        lexfuse.score(corpus, cafe)

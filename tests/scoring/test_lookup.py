@@ -1,0 +1,30 @@
+import json
+
+import pytest
+
+import lexfuse
+
+
+def test_a_word_comes_with_each_sources_say(run):
+    row = json.loads(run("lookup", "SUPERB", "--json").stdout)
+    says = {say["lexicon"]: say for say in row["says"]}
+    assert list(row)[:5] == ["word", "polarity", "positive", "negative", "neutral"]
+    assert row["sources"] == sum(say["label"] is not None for say in says.values())
+    assert (says["afinn"]["label"], says["huliu"]["said"], says["emoji"]["said"]) == ([5], "positive", "silent")
+    assert sum(say["share"] for say in says.values()) == pytest.approx(1, abs=1e-5)
+
+
+def test_a_word_is_found_as_score_finds_it(cafe):
+    found = lexfuse.lookup(["disappointed", "👍🏽", "#Tasty", "Top-Notch"], cafe)
+    assert found["word"].to_pylist() == ["disappoint*", "👍", "tasty", "top notch"]
+    assert found["polarity"].to_pylist() == pytest.approx([-0.65, 0.62, 0.8, 0.9])
+
+
+def test_an_unknown_word_gets_near_entries(run, cafe):
+    assert run("lookup", "tastey", "-l", cafe).stdout.startswith("tastey: not listed; near entries: tasty")
+
+
+def test_words_appear_as_typed_and_cannot_steer_the_terminal(run):
+    shown = run("lookup", "-_-", "<3", "[red]x", "\x1b[2J").stdout
+    assert all(word in shown for word in ["-_-", "<3: +", "[red]x", "\\x1b[2J"])
+    assert "\x1b" not in shown
