@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 
+import click
 import pytest
 
 from lexfuse.cli.rows import NEGATIVE, POSITIVE
@@ -35,7 +36,7 @@ def test_explain_colours_each_match_by_its_value(at_terminal, fixtures):
 @pytest.mark.parametrize("options", [[], ["--explain"], ["--to", "tsv"], ["--to", "csv"], ["--to", "jsonl"]])
 def test_a_text_appears_as_typed_and_its_control_characters_never_arrive(at_terminal, options):
     shown = at_terminal('{"text": "[red]$x$ \\u001b]0;t\\u0007\x9b"}\n', "score", *options)
-    assert "[red]$x$" in shown
+    assert "[red]$x$" in click.unstyle(shown)
     assert not re.search("\x1b]|\x07|\x9b", shown)
 
 
