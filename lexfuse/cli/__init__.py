@@ -78,4 +78,6 @@ def lexfuse() -> None:
 def main() -> None:
     # Unwind on `kill` as on Ctrl-C, so that no draft of an output is left behind.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Left alone, polars' allocator returns memory between two batches, only to ask for it again.
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:5000")
     lexfuse(prog_name="lexfuse")

@@ -180,4 +180,5 @@ class Reading(Generic[Result]):
 
 
 def worker_threads() -> int:
-    return min(pl.thread_pool_size(), MAX_THREADS)
+    """One more than there are cores, as each thread often waits while it hands work to polars."""
+    return min(pl.thread_pool_size() + 1, MAX_THREADS)

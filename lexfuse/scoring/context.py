@@ -4,6 +4,7 @@ from enum import IntEnum
 
 import polars as pl
 
+from lexfuse.scoring.arrays import repeated, runs
 from lexfuse.scoring.tokens import Kind, Tokens
 from lexfuse.text.rules import Rules
 
@@ -18,7 +19,7 @@ class Role(IntEnum):
     CONTRAST = 4
 
 
-_ROLE, _START = pl.col("role"), pl.col("start")
+_ROLE = pl.col("role")
 
 
 class Context:
@@ -35,33 +36,31 @@ class Context:
         self.words = pl.DataFrame(listed, {"word": pl.String, "role": pl.UInt8, "factor": pl.Float64}, orient="row")
 
     def weigh(self, tokens: Tokens, found: pl.DataFrame) -> pl.DataFrame:
-        """The matches among the terms found, with `row`, `factor`, `negated` and `intensified`."""
-        found = found.with_columns(self.words["role"].gather(found["rule"]), tokens.row.gather(found["start"]))
-        matches = found.drop_nulls("entry")
-        cues = found.drop_nulls("rule")
-        if cues.is_empty() or matches.is_empty():
-            return matches.with_columns(factor=1.0, negated=False, intensified=False)
-        kinds = tokens.column("kind")
-        places = pl.int_range(len(kinds), dtype=pl.UInt32, eager=True)
-        row_ends = (tokens.row != tokens.row.shift(-1)).fill_null(True)
+        """The matches among the terms found, with `factor`, `negated` and `intensified`."""
+        cues, is_match = found.with_row_index().drop_nulls("rule"), found["entry"].is_not_null()
+        if cues.is_empty():
+            return found.filter(is_match).with_columns(factor=1.0, negated=False, intensified=False)
+        cues = cues.with_columns(self.words["role"].gather(cues["rule"]))
+        kinds, one_more = tokens.column("kind"), pl.Series([True])
         clause_ends = (kinds >= Kind.FACE).scatter(cues.filter(_ROLE >= Role.CLAUSE_END)["start"], True)
         # A scope stops at a clause's end, or just past the row's last token.
-        limits = places.filter(clause_ends).append(places.filter(row_ends) + 1).sort()
+        limits = pl.concat([clause_ends, one_more]).scatter(tokens.bounds, True).arg_true()
         negators = _scopes(cues.filter(_ROLE == Role.NEGATOR), self._rules.negation_window, limits)
         intensifiers = _scopes(cues.filter(_ROLE == Role.INTENSIFIER), self._rules.intensity_window, limits)
 
         # A negator is never negated: "no, no" and "no no" say the same.
-        targets = matches.filter(_ROLE.ne_missing(Role.NEGATOR))["start"]
-        at_work = pl.concat([_reaching(negators, targets), _reaching(intensifiers, targets)])
+        is_target = is_match.clone().scatter(negators["index"], False)
+        targets = found["start"].filter(is_target)
         # "pretty" is a word of its own in "she is pretty", and only an intensifier in "pretty bad".
-        matches = matches.filter(~_START.is_in(at_work.implode()))
-        negator = _in_scope(matches["start"], negators, "start")
-        intensifier = _in_scope(matches["start"], intensifiers, "start")
-        boost = self.words["factor"].gather(_in_scope(matches["start"], intensifiers, "rule"))
-        negated = negator.is_not_null() & matches["role"].ne_missing(Role.NEGATOR)
+        is_match.scatter(pl.concat([_reaching(negators, targets), _reaching(intensifiers, targets)]), False)
+        matches = found.filter(is_match)
+        negator = _in_scope(matches["start"], negators, negators["start"])
+        intensifier = _in_scope(matches["start"], intensifiers, intensifiers["start"])
+        boost = _in_scope(matches["start"], intensifiers, self.words["factor"].gather(intensifiers["rule"]))
+        negated = negator.is_not_null() & is_target.filter(is_match)
         # "not very good" is no worse than "not good", but "really not good" is.
         intensified = (intensifier.is_not_null() & ~(negated & (negator < intensifier))).fill_null(False)
-        sentence_starts = places.filter((kinds == Kind.SENTENCE_END) | row_ends) + 1
+        sentence_starts = pl.concat([one_more, kinds == Kind.SENTENCE_END]).scatter(tokens.bounds, True).arg_true()
         conceded = _before(matches["start"], cues.filter(_ROLE == Role.CONTRAST)["start"], sentence_starts)
         return matches.with_columns(
             factor=pl.when(negated).then(self._rules.negation_factor).otherwise(1.0)
@@ -75,26 +74,24 @@ class Context:
 def _scopes(cues: pl.DataFrame, window: int, limits: pl.Series) -> pl.DataFrame:
     """Each cue reaches from its `stop` up to `limit`."""
     clause_end = limits.gather(limits.search_sorted(cues["stop"], side="left"))
-    return cues.select("start", "stop", "rule", limit=pl.min_horizontal(pl.col("stop") + window, clause_end))
+    return cues.with_columns(limit=pl.min_horizontal(pl.col("stop") + window, clause_end))
 
 
 def _reaching(scopes: pl.DataFrame, targets: pl.Series) -> pl.Series:
-    """Where the cues start that have a target in their scope."""
-    return scopes["start"].filter(
+    """The cues that have a target in their scope."""
+    return scopes["index"].filter(
         targets.search_sorted(scopes["limit"], side="left") > targets.search_sorted(scopes["stop"], side="left")
     )
 
 
-def _in_scope(places: pl.Series, scopes: pl.DataFrame, column: str) -> pl.Series:
-    """A column of the nearest cue whose scope holds each place; null where there is none."""
-    nearest = places.to_frame("place").join_asof(scopes, left_on="place", right_on="stop", check_sortedness=False)
-    return nearest.select(pl.when(pl.col("place") < pl.col("limit")).then(column)).to_series()
+def _in_scope(places: pl.Series, scopes: pl.DataFrame, values: pl.Series) -> pl.Series:
+    """The value of the nearest cue whose scope holds each place; null where there is none."""
+    first, stop = (places.search_sorted(scopes[end], side="left") for end in ("stop", "limit"))
+    lengths = stop.clip(upper_bound=first.shift(-1, fill_value=len(places))) - first
+    return values.clear(len(places)).scatter(runs(first, lengths)[0], repeated(values, lengths))
 
 
 def _before(places: pl.Series, contrasts: pl.Series, sentence_starts: pl.Series) -> pl.Series:
     """Whether a contrast word follows each place within its sentence."""
-    starts = pl.Series([0], dtype=pl.UInt32).append(sentence_starts)
-    scopes = pl.DataFrame(
-        {"stop": starts.gather(starts.search_sorted(contrasts, side="right") - 1), "limit": contrasts}
-    )
-    return _in_scope(places, scopes, "limit").is_not_null()
+    starts = sentence_starts.gather(sentence_starts.search_sorted(contrasts, side="right") - 1)
+    return _in_scope(places, pl.DataFrame({"stop": starts, "limit": contrasts}), contrasts).is_not_null()

@@ -6,8 +6,10 @@ from typing import Any
 
 import polars as pl
 
+from lexfuse.scoring.arrays import bounds_of
 from lexfuse.scoring.context import Context
 from lexfuse.scoring.terms import Terms
+from lexfuse.scoring.tokens import Tokens
 from lexfuse.scoring.wildcards import Prefixes
 from lexfuse.text import patterns
 from lexfuse.text.rules import Rules
@@ -49,23 +51,26 @@ class Scorer:
     def match(self, texts: pl.Series) -> tuple[pl.DataFrame, pl.Series]:
         """Every match (`row`, `entry`, `factor`, `negated`, `intensified`), and each text's count of tokens."""
         tokens = self.tokenise(texts)
+        matches = self._matches(tokens)
+        return matches.with_columns(tokens.rows_at(matches["start"])), _counts(tokens)
+
+    def _matches(self, tokens: Tokens) -> pl.DataFrame:
         found = self._terms.find(tokens)
         if self._values.has_nulls():
             found = found.with_columns(pl.when(self._values.gather(found["entry"]).is_not_null()).then("entry"))
-        matches = self._context.weigh(tokens, found)
-        counts = _row_bounds(tokens.row.filter(tokens.column("counted")), len(texts)).diff(null_behavior="drop")
-        return matches, counts
+        return self._context.weigh(tokens, found)
 
     def __call__(self, texts: pl.Series) -> pl.DataFrame:
         texts = texts.cast(pl.String)
-        matches, tokens = self.match(texts)
+        tokens = self.tokenise(texts)
+        matches = self._matches(tokens)
         values = (self._values.gather(matches["entry"]) * matches["factor"]).round().cast(pl.Int64)
-        bounds = _row_bounds(matches["row"], len(texts))
+        bounds = matches["start"].search_sorted(tokens.bounds, side="left")
         totals = pl.DataFrame(
             {
                 "positive": _row_sums(values.clip(lower_bound=0), bounds),
                 "negative": _row_sums((-values).clip(lower_bound=0), bounds),
-                "tokens": tokens,
+                "tokens": _counts(tokens),
                 "matched": bounds.diff(null_behavior="drop"),
                 "written": texts.str.contains(r"\S"),
             }
@@ -78,7 +83,10 @@ class Scorer:
             tokens="tokens",
             matched="matched",
         )
-        return scores.with_columns(self._explanations(matches, values, len(texts))) if self.settings.explain else scores
+        if not self.settings.explain:
+            return scores
+        matches = matches.with_columns(tokens.rows_at(matches["start"]))
+        return scores.with_columns(self._explanations(matches, values, len(texts)))
 
     def _explanations(self, matches: pl.DataFrame, values: pl.Series, rows: int) -> pl.Series:
         match = pl.struct(
@@ -102,11 +110,9 @@ def with_overrides(entries: pl.DataFrame, overrides: pl.DataFrame) -> pl.DataFra
     return pl.concat([overrides, kept], how="diagonal")
 
 
-def _row_bounds(row: pl.Series, rows: int) -> pl.Series:
-    """Where each row begins in a sorted column of row numbers, and where the last one ends."""
-    return row.search_sorted(pl.int_range(rows + 1, dtype=pl.UInt32, eager=True), side="left").cast(pl.Int64)
+def _counts(tokens: Tokens) -> pl.Series:
+    return _row_sums(tokens.forms["counted"].cast(pl.UInt32).gather(tokens.form), tokens.bounds)
 
 
 def _row_sums(values: pl.Series, bounds: pl.Series) -> pl.Series:
-    running = pl.Series([0], dtype=pl.Int64).append(values.cum_sum())
-    return running.gather(bounds).diff(null_behavior="drop")
+    return bounds_of(values).gather(bounds).diff(null_behavior="drop")

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from lexfuse.scoring.arrays import Index, runs
 from lexfuse.scoring.overlaps import longest_first
 from lexfuse.scoring.tokens import Kind, Tokeniser, Tokens
 from lexfuse.scoring.wildcards import Prefixes
@@ -27,19 +28,22 @@ class Terms:
         respelled = (contracted.with_columns(pl.col("word").str.replace_all("n't", each)) for each in _CONTRACTIONS)
         exact = pl.concat([exact, *respelled], rechunk=True)
         self.tokenise = Tokeniser(exact["word"], negators)
-        steps = [self._exact_steps(exact), self._wildcard_steps(entries.filter("wildcard"))]
+        steps = pl.concat([self._exact_steps(exact), self._wildcard_steps(entries.filter("wildcard"))], how="diagonal")
+        # A token in the middle or at the end of a phrase is a key too, so that few phrases are begun in vain.
+        followers = steps.filter(~pl.col("single")).select(key="token", single=True, follows=True)
         # Each key is a whole term, the start of a longer one, or both.
         keys = (
-            pl.concat(steps, how="diagonal")
+            pl.concat([steps, followers], how="diagonal")
             .group_by("key")
             .agg(
                 pl.col("entry", "rule").first(ignore_nulls=True),
-                pl.col("continues", "wild").any(),
+                pl.col("continues", "wild", "follows").any(),
                 pl.col("single").max(),
             )
+            .sort("key")
         )
-        self._single = keys.filter("single").drop("single")
-        self._longer = keys.filter(~pl.col("single")).drop("single")
+        self._single, self._longer = keys.filter("single"), keys.filter(~pl.col("single"))
+        self._single_keys, self._longer_keys = Index(self._single["key"]), Index(self._longer["key"])
 
     def _exact_steps(self, terms: pl.DataFrame) -> pl.DataFrame:
         plain = pl.col("word").str.contains("^[a-z]+$")
@@ -52,7 +56,9 @@ class Terms:
         # Where entries share a spelling, as 👍 and 👍🏽 do, the one that needed no respelling wins.
         respelled = pl.col("single") & (pl.col("text") != pl.col("word"))
         ordered = [words, whole.filter(~respelled), whole.filter(respelled), steps.filter("continues")]
-        return pl.concat(ordered, how="diagonal").select("key", "entry", "rule", "continues", "single", wild=False)
+        return pl.concat(ordered, how="diagonal").select(
+            "key", "token", "entry", "rule", "continues", "single", wild=False
+        )
 
     def _wildcard_steps(self, wildcards: pl.DataFrame) -> pl.DataFrame:
         if wildcards.is_empty():
@@ -62,40 +68,47 @@ class Terms:
         stems = steps.filter(~pl.col("continues"))
         prefixes = stems.select(pl.when("single").then("text").otherwise(_after(pl.col("before"), pl.col("text"))))
         self._prefixes = Prefixes(zip(prefixes.to_series(), wildcards["entry"].gather(stems["row"]), strict=True))
-        return steps.filter("continues").select("key", "continues", "single", wild=True)
+        return steps.filter("continues").select("key", "token", "continues", "single", wild=True)
 
     def find(self, tokens: Tokens) -> pl.DataFrame:
         """`start`, `stop`, `entry` and `rule` of each term found, in order and never overlapping."""
         hashes = tokens.forms["text"].hash()
-        forms = hashes.to_frame("key").join(self._single, on="key", how="left", maintain_order="left")
+        is_key, places = self._single_keys.find(hashes)
+        keyed, known = is_key.arg_true(), self._single["entry", "rule", "continues", "wild", "follows"][places]
+        forms = pl.DataFrame([column.clear(len(hashes)).scatter(keyed, column) for column in known]).fill_null(False)
         if self._prefixes:
             by_prefix = pl.when(tokens.forms["kind"] == Kind.WORD).then(self._prefixes.find(tokens.forms["text"]))
             forms = forms.with_columns(pl.col("entry").fill_null(by_prefix))
-        stream = tokens.form.to_frame("form").with_row_index("start")
 
-        def starting(chosen: pl.Expr, *columns: str) -> pl.DataFrame:
-            places = stream.filter(forms.select(chosen.fill_null(False)).to_series().gather(tokens.form))
-            found = (forms[name].gather(places["form"]) for name in columns)
-            return places.select("start", *found, stop=pl.col("start") + 1)
+        def where(chosen: pl.Expr) -> pl.Series:
+            return forms.select(chosen).to_series().gather(tokens.form)
 
-        singles = starting(_FOUND, "entry", "rule")
-        phrases = self._phrases(tokens, hashes, starting(pl.col("continues"), "key", "wild"))
+        def starting(chosen: pl.Series, *columns: pl.Series) -> pl.DataFrame:
+            start, form = chosen.arg_true().alias("start"), tokens.form.filter(chosen)
+            return pl.DataFrame([start, (start + 1).alias("stop"), *(column.gather(form) for column in columns)])
+
+        begins = where(pl.col("continues")) & where(pl.col("follows")).shift(-1, fill_value=False)
+        if self._prefixes:
+            begins |= where(pl.col("wild"))
+        phrases = self._phrases(tokens, hashes, starting(begins, hashes.alias("key"), forms["wild"]))
         if phrases.is_empty():
-            return singles
-        covered = phrases.select(pl.int_ranges("start", "stop", dtype=pl.UInt32).explode()).to_series()
-        free = pl.repeat(True, len(stream), eager=True).scatter(covered, False)
-        return singles.filter(free.gather(singles["start"])).merge_sorted(phrases.select(singles.columns), "start")
+            return starting(where(_FOUND), forms["entry"], forms["rule"])
+        covered, _ = runs(phrases["start"], phrases["stop"] - phrases["start"])
+        # Each phrase takes the place of its first token.
+        kept = where(_FOUND).scatter(covered, False).scatter(phrases["start"], True)
+        found = starting(kept, forms["entry"], forms["rule"])
+        places = found["start"].search_sorted(phrases["start"], side="left")
+        return found.with_columns(found[name].scatter(places, phrases[name]) for name in ("stop", "entry", "rule"))
 
     def _phrases(self, tokens: Tokens, hashes: pl.Series, begun: pl.DataFrame) -> pl.DataFrame:
         """Extend every begun phrase a token at a time, until none goes on."""
-        found = []
-        while not begun.is_empty():
-            begun = begun.filter(pl.col("stop") < len(tokens.row))
-            begun = begun.filter(tokens.row.gather(begun["stop"]) == tokens.row.gather(begun["start"]))
+        found, in_row = [], pl.repeat(True, len(tokens.form) + 1, eager=True).scatter(tokens.bounds, False)
+        while not (begun := begun.filter(in_row.gather(begun["stop"]))).is_empty():
             form = tokens.form.gather(begun["stop"])
             begun = begun.with_columns(pl.col("stop") + 1, form=form)
-            longer = begun.select("start", "stop", key=_extended(begun["key"], hashes.gather(form)))
-            longer = longer.join(self._longer, on="key")
+            key = _extended(begun["key"], hashes.gather(form))
+            is_key, places = self._longer_keys.find(key)
+            longer = self._longer[places].hstack([begun[end].filter(is_key) for end in ("start", "stop")])
             found.append(longer.filter(_FOUND).select("start", "stop", "entry", "rule"))
             if self._prefixes:
                 found.append(self._wild_endings(tokens, begun.filter("wild")))
@@ -119,7 +132,7 @@ def _after(key: pl.Expr, text: pl.Expr) -> pl.Expr:
 def _steps(tokens: Tokens) -> pl.DataFrame:
     """For each token of each term, the key of the term so far and the key `before` it."""
     text = tokens.column("text")
-    table = pl.DataFrame([tokens.row, text, text.hash().alias("key")]).with_row_index()
+    table = pl.DataFrame([tokens.row, text, text.hash().alias("key"), text.hash().alias("token")]).with_row_index()
     table = table.with_columns(
         single=pl.col("row").ne_missing(pl.col("row").shift()),
         continues=pl.col("row").eq_missing(pl.col("row").shift(-1)),

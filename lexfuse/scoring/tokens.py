@@ -10,6 +10,7 @@ from enum import IntEnum
 
 import polars as pl
 
+from lexfuse.scoring.arrays import bounds_of, membership, nearly_distinct, numbers, repeated, runs
 from lexfuse.scoring.spelling import respell, rewrite, without_tags
 from lexfuse.text import patterns
 
@@ -24,17 +25,25 @@ class Kind(IntEnum):
     SENTENCE_END = 4
 
 
-_FORMS = pl.Schema({"chunk": pl.UInt32, "text": pl.String, "kind": pl.UInt8, "counted": pl.Boolean})
 _TEXT = pl.col("text")
 
 
 @dataclass(frozen=True)
 class Tokens:
-    """Every token of a batch in reading order, as its row and an index into `forms`."""
+    """Every token of a batch in reading order, as an index into `forms`."""
 
-    row: pl.Series
     form: pl.Series
     forms: pl.DataFrame  # text, kind, and whether it is counted in `tokens`
+    bounds: pl.Series  # Where each row's tokens start, and where the last row's stop.
+
+    @property
+    def row(self) -> pl.Series:
+        return self.rows_at(numbers(len(self.form)))
+
+    def rows_at(self, places: pl.Series) -> pl.Series:
+        """The places are in order."""
+        counts = places.search_sorted(self.bounds, side="left").diff(null_behavior="drop")
+        return repeated(numbers(len(counts)), counts).alias("row")
 
     def column(self, name: str) -> pl.Series:
         return self.forms[name].gather(self.form)
@@ -44,51 +53,54 @@ class Tokeniser:
     def __init__(self, vocabulary: pl.Series | None = None, negators: Iterable[str] = ()) -> None:
         words = pl.Series("text", [] if vocabulary is None else vocabulary, pl.String)
         words = rewrite(words, words.str.contains("[^a-z -]"), lambda odd: respell(odd).str.strip_chars())
-        self._known = words.filter(words != "").hash().implode()
+        self._listed = membership(words.filter(words != ""))
         odd = words.filter(words.str.contains("^[^ ]*[^a-z -][^ ]*$"))
         # Entries such as `c++` and `\o/`, which the patterns would take apart.
-        self._literals = odd.filter(odd.str.extract(patterns.TOKEN, 0).ne_missing(odd)).implode()
+        self._is_literal = membership(odd.filter(odd.str.extract(patterns.TOKEN, 0).ne_missing(odd)))
         self._negators = list(negators)
 
     def __call__(self, texts: pl.Series) -> Tokens:
         split = without_tags(texts.fill_null("")).str.split(" ")
-        stream = split.to_frame("text").with_row_index("row").explode("text")
-        # 64-bit hashes stand for strings throughout, as they join several times faster.
-        hashes = stream["text"].hash()
-        firsts = hashes.arg_unique()
-        forms = self._forms(stream["text"].gather(firsts))
-        starts = forms["chunk"].search_sorted(pl.int_range(len(firsts) + 1, dtype=pl.UInt32, eager=True))
-        chunks = pl.DataFrame({"text": hashes.gather(firsts), "start": starts[:-1], "stop": starts[1:]})
-        stream = stream.with_columns(hashes).join(chunks, on="text", how="left", maintain_order="left")
-        stream = stream.select("row", form=pl.int_ranges("start", "stop", dtype=pl.UInt32))
-        stream = stream.explode("form", empty_as_null=False)
-        return Tokens(stream["row"], stream["form"], forms.drop("chunk"))
+        chunks = split.explode(empty_as_null=False).alias("text")
+        # 64-bit hashes stand for strings throughout, as they compare several times faster.
+        chosen, which = nearly_distinct(chunks.hash())
+        forms = self._forms(chunks.gather(chosen))
+        starts = forms["chunk"].search_sorted(numbers(len(chosen) + 1), side="left")
+        form, bounds = runs(starts.gather(which), (starts[1:] - starts[:-1]).gather(which))
+        return Tokens(form, forms.drop("chunk"), bounds.gather(bounds_of(split.list.len())))
 
     def _forms(self, chunks: pl.Series) -> pl.DataFrame:
         """The tokens of each distinct chunk, in the chunks' order."""
-        table = chunks.to_frame("text").with_row_index("chunk")
-        simple = chunks.str.contains("^[a-zA-Z]+$")
-        words = table.filter(simple).with_columns(
-            _TEXT.str.to_lowercase(), kind=pl.lit(Kind.WORD.value, pl.UInt8), counted=True
-        )
-        forms = words.merge_sorted(self._extract(table.filter(~simple)), "chunk")
-        return self._fall_back(forms)
+        table, lowered = chunks.to_frame().with_row_index("chunk"), chunks.str.to_lowercase()
+        plain = chunks.str.contains(patterns.IS_PLAIN) & ~lowered.str.contains_any(patterns.TRIPLES)
+        plain &= ~self._is_literal(lowered)  # Such as `anon.`
+        words = table.with_columns(lowered).filter(plain)
+        bare = words["text"].str.strip_chars_end(".,!?")
+        marks = words.with_columns(_TEXT.str.strip_prefix(bare)).filter(_TEXT != "")
+        mark = pl.when(_TEXT == ",").then(Kind.CLAUSE_END.value).otherwise(Kind.SENTENCE_END.value)
+        others = table.filter(~plain)
+        is_link = others["text"].str.contains(patterns.IS_LINK)
+        forms = [
+            words.with_columns(bare, kind=pl.lit(Kind.WORD.value, pl.UInt8), counted=True),
+            marks.with_columns(kind=mark.cast(pl.UInt8), counted=False),
+            others.filter(is_link).with_columns(
+                text=pl.lit("@"), kind=pl.lit(Kind.OTHER.value, pl.UInt8), counted=False
+            ),
+            self._fall_back(self._extract(others.filter(~is_link))),
+        ]
+        return pl.concat(forms, rechunk=True).sort("chunk", maintain_order=True)
 
     def _extract(self, chunks: pl.DataFrame) -> pl.DataFrame:
-        if chunks.is_empty():
-            return _FORMS.to_frame()
-        pieces = chunks.with_columns(respell(chunks["text"]).str.split(" ")).explode("text")
+        pieces = chunks.with_columns(respell(chunks["text"]).str.split(" ")).explode("text", empty_as_null=False)
         tokens = pieces.with_columns(self._split(pieces["text"])).explode("text", empty_as_null=False)
         kind = self._kinds(tokens["text"])
         return tokens.with_columns(kind=kind, counted=(kind == Kind.WORD) | (kind == Kind.FACE))
 
     def _split(self, pieces: pl.Series) -> pl.Series:
         tokens = pieces.str.extract_all(patterns.TOKEN)
-        if not self._literals.list.len().item():
-            return tokens
         # A literal stands alone, or in quotes or brackets, or before the sentence's punctuation.
-        cores = _TEXT, _TEXT.str.strip_chars('.,!?"'), _TEXT.str.strip_chars(".,!?\"'():;")
-        literal = pl.coalesce(pl.when(core.is_in(self._literals)).then(core) for core in cores)
+        cores = pieces, pieces.str.strip_chars('.,!?"'), pieces.str.strip_chars(".,!?\"'():;")
+        literal = pl.coalesce(pl.when(self._is_literal(core)).then(core) for core in cores)
         found = pieces.to_frame().with_columns(literal=literal).with_row_index().drop_nulls("literal")
         if found.is_empty():
             return tokens
@@ -97,9 +109,10 @@ class Tokeniser:
         return tokens.to_frame().with_row_index().update(found, on="index")["text"]
 
     def _kinds(self, tokens: pl.Series) -> pl.Series:
-        kinds = pl.zeros(len(tokens), pl.UInt8, eager=True)
-        symbolic = ~tokens.str.contains("^[a-z0-9]+$")
-        literal = _TEXT.is_in(self._literals)
+        symbolic = (~tokens.str.contains("^[a-z0-9]+$")).arg_true()
+        chosen, which = nearly_distinct(tokens.gather(symbolic).hash())
+        symbols = tokens.gather(symbolic.gather(chosen))
+        literal = pl.lit(self._is_literal(symbols))
         kind = (
             pl.when(literal & ~_TEXT.str.contains(r"\pL\pL|^\pL\+|^\pL[#*]"))
             .then(Kind.FACE.value)
@@ -112,26 +125,22 @@ class Tokeniser:
             .when(_TEXT.str.contains(patterns.IS_CLAUSE_END))
             .then(Kind.CLAUSE_END.value)
             # A symbol that a lexicon lists, such as a star or a note, is used as an emoji.
-            .when(self._listed(_TEXT))
+            .when(self._listed(symbols))
             .then(Kind.FACE.value)
             .otherwise(Kind.OTHER.value)
         )
-        symbols = tokens.filter(symbolic).to_frame()
-        distinct = symbols.unique().with_columns(kind=kind.cast(pl.UInt8))
-        return kinds.scatter(symbolic.arg_true(), symbols.join(distinct, "text", "left", maintain_order="left")["kind"])
-
-    def _listed(self, text: pl.Expr) -> pl.Expr:
-        return text.hash().is_in(self._known)
+        kinds = symbols.to_frame().select(kind.cast(pl.UInt8)).to_series()
+        return pl.zeros(len(tokens), pl.UInt8, eager=True).scatter(symbolic, kinds.gather(which))
 
     def _fall_back(self, forms: pl.DataFrame) -> pl.DataFrame:
         odd = pl.col("counted") & _TEXT.str.contains(f"[-_*#':;=<\u200d]|{patterns.STRETCHED}")
-        unlisted = forms.with_row_index().filter(odd).filter(~self._listed(_TEXT))
+        unlisted = forms.with_row_index().filter(odd, ~self._listed(forms["text"]))
         if unlisted.is_empty():
             return forms
         unlisted = unlisted.select("index", "kind", self._simpler(unlisted["text"]))
         forms = forms.with_columns(forms["text"].scatter(unlisted["index"], unlisted["text"]))
-        compound = (pl.col("kind") == Kind.WORD) & _TEXT.str.contains(patterns.JOINT) & ~self._listed(_TEXT)
-        return self._take_apart(forms, unlisted.filter(compound)["index"])
+        compound = (pl.col("kind") == Kind.WORD) & _TEXT.str.contains(patterns.JOINT)
+        return self._take_apart(forms, unlisted.filter(compound, ~self._listed(unlisted["text"]))["index"])
 
     def _simpler(self, tokens: pl.Series) -> pl.Series:
         """The first simpler spelling that is listed; failing that, the token without its affixes."""
@@ -146,9 +155,8 @@ class Tokeniser:
             single,
             single.str.replace(*patterns.NOSE),
         ]
-        table = pl.DataFrame({str(rank): spelling for rank, spelling in enumerate(spellings)})
-        listed = (pl.when(self._listed(pl.col(rank))).then(rank) for rank in table.columns)
-        return table.select(text=pl.coalesce(*listed, bare)).to_series()
+        listed = (pl.when(self._listed(spelling)).then(spelling) for spelling in spellings)
+        return pl.select(text=pl.coalesce(*listed, bare)).to_series()
 
     def _take_apart(self, forms: pl.DataFrame, compounds: pl.Series) -> pl.DataFrame:
         """A compound's parts can match, and it still counts as one token."""

@@ -61,6 +61,10 @@ _EMOJI = rf"\p{{Regional_Indicator}}{{2}}|{_PICTURE}(?:\u200d{_PICTURE}|[\x{{e00
 _PUNCTUATION = r"""[.!?]+|-+|[^ "'`*_~#\u200d]"""
 TOKEN = "|".join([_NUMBER, _WORD, _EMOTICON, _EMOJI, _PUNCTUATION])
 
+# Most chunks of text are one of these two, whose tokens are known without trying the patterns above.
+IS_PLAIN = r"^[a-zA-Z0-9]+(?:,|[.!?]*)$"
+IS_LINK = r"^(?:https?://[!-%'-~]*[a-zA-Z0-9]|@[a-zA-Z0-9_]+)$"
+
 IS_WORD = rf"^(?:#?{_LETTER}|<3+[^3])"
 IS_FACE = rf"^(?:{_EMOTICON}|{_EMOJI})$"
 IS_SENTENCE_END = r"^[.!?。؟।]"
@@ -68,7 +72,8 @@ IS_CLAUSE_END = r"^[-,;:()\[\]{}/|–—―•、،]"
 
 # Fallbacks for a token that the lexicon does not list, as (pattern, replacement).
 _REPEATABLE = [*string.ascii_lowercase, r"\)", r"\(", "/", "3"]
-STRETCHED = "|".join(f"{each}{{3}}" for each in string.ascii_lowercase)
+TRIPLES = [3 * letter for letter in string.ascii_lowercase]
+STRETCHED = "|".join(TRIPLES)
 _RUNS = "|".join(f"({each}){each}{{{2 if each.isalpha() else 1},}}" for each in _REPEATABLE)
 _REPEATED = "".join(f"${{{number}}}" for number, _ in enumerate(_REPEATABLE, 1))
 RUNS_TO_TWO = (_RUNS, _REPEATED * 2)
