@@ -1,5 +1,7 @@
 """The `lexfuse` command: options in, one library call, output."""
 
+import atexit
+import gc
 import logging
 import os
 import signal
@@ -78,6 +80,9 @@ def lexfuse() -> None:
 def main() -> None:
     # Unwind on `kill` as on Ctrl-C, so that no draft of an output is left behind.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # Left alone, polars' allocator returns memory between two batches, only to ask for it again.
-    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:5000")
+    # Left alone, polars' allocator keeps memory for each thread, and returns it between batches only to ask again.
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "narenas:1,dirty_decay_ms:5000")
+    # Imports make many objects and no garbage; searching them for it is a tenth of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     lexfuse(prog_name="lexfuse")

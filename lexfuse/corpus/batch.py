@@ -11,7 +11,9 @@ import polars as pl
 if TYPE_CHECKING:
     import pyarrow as pa
 
-BATCH_BYTES = 4_000_000
+# Large batches score faster, and take about 15 times their size in memory.
+BATCH_BYTES = 8_000_000
+MAX_THREADS = 4
 # Very short rows cost more than their bytes.
 BATCH_ROWS = 100_000
 
@@ -64,6 +66,15 @@ class Batch:
     load: Callable[[Request], Rows]
     size: int  # In bytes, uncompressed.
     paused: bool = False  # The input's producer has nothing more for now.
+
+
+def worker_threads() -> int:
+    return min(pl.thread_pool_size(), MAX_THREADS)
+
+
+def batch_bytes() -> int:
+    """More than two threads get smaller batches, so that together they take the same memory."""
+    return 2 * BATCH_BYTES // max(worker_threads(), 2)
 
 
 def name_of(path: Path) -> str:

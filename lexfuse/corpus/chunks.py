@@ -32,20 +32,20 @@ class Chunk(NamedTuple):
 
 def read_chunks(stream: IO[bytes]) -> Iterator[Chunk]:
     if os.name != "posix" or stream.seekable():
-        return (Chunk(data) for data in iter(lambda: stream.read(batch.BATCH_BYTES), b""))
+        return (Chunk(data) for data in iter(lambda: stream.read(batch.batch_bytes()), b""))
     return _pipe_chunks(stream.fileno())
 
 
 def _pipe_chunks(pipe: int) -> Iterator[Chunk]:
     pieces: list[bytes] = []
     size, deadline = 0, 0.0
-    while piece := os.read(pipe, min(batch.BATCH_BYTES, 1 << 20)):
+    while piece := os.read(pipe, min(batch.batch_bytes(), 1 << 20)):
         if not pieces:
             deadline = time.monotonic() + PATIENCE_SECONDS
         pieces.append(piece)
         size += len(piece)
         paused = not select.select([pipe], [], [], max(0.0, deadline - time.monotonic()))[0]
-        if paused or size >= batch.BATCH_BYTES:
+        if paused or size >= batch.batch_bytes():
             yield Chunk(b"".join(pieces), paused)
             pieces, size = [], 0
     yield Chunk(b"".join(pieces))
@@ -75,7 +75,7 @@ def _unpack(packed: IO[bytes], packing: str, file: str) -> Iterator[Chunk]:
     else:
         stream = import_module(packing).open(packed)
     try:
-        yield from (Chunk(data) for data in iter(lambda: stream.read(batch.BATCH_BYTES), b""))
+        yield from (Chunk(data) for data in iter(lambda: stream.read(batch.batch_bytes()), b""))
     except Exception as error:  # Each codec has errors of its own.
         raise LexfuseError(f"{file}: its {packing} data is cut off or damaged; get the whole file again") from error
 

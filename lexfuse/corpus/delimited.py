@@ -38,7 +38,7 @@ def delimited_batches(blocks: Iterable[Block], layout: Layout, quotes: bool | No
             first += 1
         paused = bool(block and block.paused)
         while len(held) >= awaited or block is None or paused:
-            end = held.find(b"\n", max(awaited, 2 * batch.BATCH_BYTES)) + 1 or len(held)
+            end = held.find(b"\n", max(awaited, 2 * batch.batch_bytes())) + 1 or len(held)
             whole = end == len(held)
             frame, faults, used = records.read(bytes(held[:end]), first, (whole and not block) or end > MAX_ROW_BYTES)
             first += held.count(b"\n", 0, used)

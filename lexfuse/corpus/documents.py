@@ -27,7 +27,7 @@ def document_batches(paths: Sequence[Path], folder: str, encoding: str | None) -
     for number, path in enumerate(paths, 1):
         held.append(path)
         size += path.stat().st_size if path.exists() else 0
-        if size >= batch.BATCH_BYTES or len(held) >= batch.BATCH_ROWS or number == len(paths):
+        if size >= batch.batch_bytes() or len(held) >= batch.BATCH_ROWS or number == len(paths):
             yield Batch(partial(_load_documents, held, folder, encoding), size)
             held, size = [], 0
 

@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar
 import polars as pl
 
 from lexfuse.corpus import batch as batches
-from lexfuse.corpus.batch import Batch, Request, Rows
+from lexfuse.corpus.batch import Batch, Request, Rows, worker_threads
 from lexfuse.corpus.fields import missing
 from lexfuse.corpus.inputs import Input, list_inputs
 from lexfuse.corpus.options import CorpusOptions
@@ -21,7 +21,6 @@ from lexfuse.progress import Progress, no_progress
 
 Result = TypeVar("Result")
 
-MAX_THREADS = 4  # Each batch being scored takes about 60 MB.
 # Results wait until every named field has been seen, so that a mistyped name gives a message and no output.
 MAX_WITHHELD_BYTES = 32_000_000
 
@@ -177,8 +176,3 @@ class Reading(Generic[Result]):
                     logging.getLogger("lexfuse").info(f"{source.name}: is empty")
         except (LexfuseError, OSError) as error:
             yield error
-
-
-def worker_threads() -> int:
-    """One more than there are cores, as each thread often waits while it hands work to polars."""
-    return min(pl.thread_pool_size() + 1, MAX_THREADS)

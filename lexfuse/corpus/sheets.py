@@ -35,7 +35,7 @@ def sheet_batches(workbook: StrPath, file: str, request: Request) -> Iterator[Ba
         record = dict(zip(names[: max(width, len(given))], chain(row, repeat(None)), strict=False))
         objects.append((number, json.dumps(record, ensure_ascii=False, default=_spelled)))
         size += len(objects[-1][1])
-        if size >= batch.BATCH_BYTES:
+        if size >= batch.batch_bytes():
             yield _batch(objects, size, file)
             objects, size = [], 0
     yield _batch(objects, size, file)

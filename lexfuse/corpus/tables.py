@@ -32,7 +32,7 @@ def table_batches(tables: Iterable["pa.Table | pl.DataFrame"], file: str) -> Ite
 
 
 def _slices(table: Any) -> Iterator[Any]:
-    rows = max(1, min(batch.BATCH_ROWS, 3 * batch.BATCH_BYTES * len(table) // max(1, 2 * _size(table))))
+    rows = max(1, min(batch.BATCH_ROWS, 3 * batch.batch_bytes() * len(table) // max(1, 2 * _size(table))))
     return (table.slice(start, rows) for start in range(0, max(1, len(table)), rows))
 
 
@@ -74,4 +74,4 @@ def _rows_in_a_batch(parquet: Any, number: int, columns: list[str] | None) -> in
     sizes = [group.total_byte_size / max(1, group.num_rows)]
     for sample in islice(parquet.iter_batches(SAMPLE_ROWS, [number], columns, use_threads=False), 1):
         sizes.append(sum(each.nbytes for each in sample.columns if not pa.types.is_dictionary(each.type)) / len(sample))
-    return max(1, min(batch.BATCH_ROWS, int(batch.BATCH_BYTES / max(1, *sizes))))
+    return max(1, min(batch.BATCH_ROWS, int(batch.batch_bytes() / max(1, *sizes))))

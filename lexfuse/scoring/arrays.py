@@ -1,4 +1,7 @@
-"""Look-ups and runs on whole columns. They are built on gathers, which polars does several times faster than joins."""
+"""Look-ups and runs on whole columns.
+
+They are built on indexing and filters, which polars does several times faster than joins, or even `gather`.
+"""
 
 from collections.abc import Callable
 
@@ -9,6 +12,11 @@ _HASH_BITS = 64
 
 def numbers(count: int) -> pl.Series:
     return pl.int_range(count, dtype=pl.UInt32, eager=True)
+
+
+def where(chosen: pl.Series) -> pl.Series:
+    """`arg_true`, thirty times as fast."""
+    return numbers(len(chosen)).filter(chosen)
 
 
 def bounds_of(lengths: pl.Series) -> pl.Series:
@@ -36,10 +44,10 @@ def nearly_distinct(hashes: pl.Series) -> tuple[pl.Series, pl.Series]:
     """
     places, bits = numbers(len(hashes)), max(len(hashes).bit_length() - 1, 1)
     slots = _slots(hashes, bits)
-    holder = pl.zeros(1 << bits, pl.UInt32, eager=True).scatter(slots, places).gather(slots)
-    holder = holder.zip_with(hashes.gather(holder) == hashes, places)
-    chosen = (holder == places).arg_true()
-    return chosen, places.scatter(chosen, numbers(len(chosen))).gather(holder)
+    holder = pl.zeros(1 << bits, pl.UInt32, eager=True).scatter(slots, places)[slots]
+    holder = holder.zip_with(hashes[holder] == hashes, places)
+    chosen = places.filter(holder == places)
+    return chosen, places.scatter(chosen, numbers(len(chosen)))[holder]
 
 
 class Index:
@@ -53,10 +61,10 @@ class Index:
 
     def find(self, keys: pl.Series) -> tuple[pl.Series, pl.Series]:
         """Whether each key is here, and for those that are, their places."""
-        places = self._first_in_slot.gather(_slots(keys, self._bits))
-        later = (self._keys.gather(places) < keys).arg_true()
-        places = places.scatter(later, self._keys.search_sorted(keys.gather(later), side="left"))
-        is_here = self._keys.gather(places) == keys
+        places = self._first_in_slot[_slots(keys, self._bits)]
+        later = where(self._keys[places] < keys)
+        places = places.scatter(later, self._keys.search_sorted(keys[later], side="left"))
+        is_here = self._keys[places] == keys
         return is_here, places.filter(is_here)
 
 
@@ -67,4 +75,4 @@ def membership(members: pl.Series) -> Callable[[pl.Series], pl.Series]:
 
 
 def _slots(hashes: pl.Series, bits: int) -> pl.Series:
-    return (hashes // pl.Series([1 << (_HASH_BITS - bits)], dtype=pl.UInt64)).cast(pl.UInt32)
+    return (hashes // (1 << (_HASH_BITS - bits))).cast(pl.UInt32, wrap_numerical=True)

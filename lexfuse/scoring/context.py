@@ -4,7 +4,7 @@ from enum import IntEnum
 
 import polars as pl
 
-from lexfuse.scoring.arrays import repeated, runs
+from lexfuse.scoring.arrays import repeated, runs, where
 from lexfuse.scoring.tokens import Kind, Tokens
 from lexfuse.text.rules import Rules
 
@@ -40,11 +40,11 @@ class Context:
         cues, is_match = found.with_row_index().drop_nulls("rule"), found["entry"].is_not_null()
         if cues.is_empty():
             return found.filter(is_match).with_columns(factor=1.0, negated=False, intensified=False)
-        cues = cues.with_columns(self.words["role"].gather(cues["rule"]))
+        cues = cues.with_columns(self.words["role"][cues["rule"]])
         kinds, one_more = tokens.column("kind"), pl.Series([True])
         clause_ends = (kinds >= Kind.FACE).scatter(cues.filter(_ROLE >= Role.CLAUSE_END)["start"], True)
         # A scope stops at a clause's end, or just past the row's last token.
-        limits = pl.concat([clause_ends, one_more]).scatter(tokens.bounds, True).arg_true()
+        limits = where(pl.concat([clause_ends, one_more]).scatter(tokens.bounds, True))
         negators = _scopes(cues.filter(_ROLE == Role.NEGATOR), self._rules.negation_window, limits)
         intensifiers = _scopes(cues.filter(_ROLE == Role.INTENSIFIER), self._rules.intensity_window, limits)
 
@@ -56,11 +56,11 @@ class Context:
         matches = found.filter(is_match)
         negator = _in_scope(matches["start"], negators, negators["start"])
         intensifier = _in_scope(matches["start"], intensifiers, intensifiers["start"])
-        boost = _in_scope(matches["start"], intensifiers, self.words["factor"].gather(intensifiers["rule"]))
+        boost = _in_scope(matches["start"], intensifiers, self.words["factor"][intensifiers["rule"]])
         negated = negator.is_not_null() & is_target.filter(is_match)
         # "not very good" is no worse than "not good", but "really not good" is.
         intensified = (intensifier.is_not_null() & ~(negated & (negator < intensifier))).fill_null(False)
-        sentence_starts = pl.concat([one_more, kinds == Kind.SENTENCE_END]).scatter(tokens.bounds, True).arg_true()
+        sentence_starts = where(pl.concat([one_more, kinds == Kind.SENTENCE_END]).scatter(tokens.bounds, True))
         conceded = _before(matches["start"], cues.filter(_ROLE == Role.CONTRAST)["start"], sentence_starts)
         return matches.with_columns(
             factor=pl.when(negated).then(self._rules.negation_factor).otherwise(1.0)
@@ -73,7 +73,7 @@ class Context:
 
 def _scopes(cues: pl.DataFrame, window: int, limits: pl.Series) -> pl.DataFrame:
     """Each cue reaches from its `stop` up to `limit`."""
-    clause_end = limits.gather(limits.search_sorted(cues["stop"], side="left"))
+    clause_end = limits[limits.search_sorted(cues["stop"], side="left")]
     return cues.with_columns(limit=pl.min_horizontal(pl.col("stop") + window, clause_end))
 
 
@@ -93,5 +93,5 @@ def _in_scope(places: pl.Series, scopes: pl.DataFrame, values: pl.Series) -> pl.
 
 def _before(places: pl.Series, contrasts: pl.Series, sentence_starts: pl.Series) -> pl.Series:
     """Whether a contrast word follows each place within its sentence."""
-    starts = sentence_starts.gather(sentence_starts.search_sorted(contrasts, side="right") - 1)
+    starts = sentence_starts[sentence_starts.search_sorted(contrasts, side="right") - 1]
     return _in_scope(places, pl.DataFrame({"stop": starts, "limit": contrasts}), contrasts).is_not_null()

@@ -29,6 +29,6 @@ def _leftmost(spans: pl.DataFrame) -> pl.DataFrame:
     end = pl.Series([len(spans)], dtype=pl.UInt32)
     jump = pl.concat([spans["start"].search_sorted(spans["stop"], side="left"), end])
     taken = spans.select((_STOP.shift() <= _START).fill_null(True).arg_true()).to_series().append(end)
-    while len(reached := pl.concat([taken, jump.gather(taken)]).unique()) > len(taken):
-        taken, jump = reached, jump.gather(jump)
+    while len(reached := pl.concat([taken, jump[taken]]).unique()) > len(taken):
+        taken, jump = reached, jump[jump]
     return spans[taken.sort()[:-1]]

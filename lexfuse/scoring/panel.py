@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import polars as pl
 
-from lexfuse.corpus.read import worker_threads
+from lexfuse.corpus.batch import worker_threads
 from lexfuse.scoring.scorer import Scorer
 
 # Text scored at once. It bounds the memory that tokens take, and changes no result.

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from lexfuse.scoring.arrays import bounds_of
+from lexfuse.scoring.arrays import bounds_of, where
 from lexfuse.scoring.context import Context
 from lexfuse.scoring.terms import Terms
 from lexfuse.scoring.tokens import Tokens
@@ -57,14 +57,14 @@ class Scorer:
     def _matches(self, tokens: Tokens) -> pl.DataFrame:
         found = self._terms.find(tokens)
         if self._values.has_nulls():
-            found = found.with_columns(pl.when(self._values.gather(found["entry"]).is_not_null()).then("entry"))
+            found = found.with_columns(pl.when(self._values[found["entry"]].is_not_null()).then("entry"))
         return self._context.weigh(tokens, found)
 
     def __call__(self, texts: pl.Series) -> pl.DataFrame:
         texts = texts.cast(pl.String)
         tokens = self.tokenise(texts)
         matches = self._matches(tokens)
-        values = (self._values.gather(matches["entry"]) * matches["factor"]).round().cast(pl.Int64)
+        values = (self._values[matches["entry"]] * matches["factor"]).round().cast(pl.Int64)
         bounds = matches["start"].search_sorted(tokens.bounds, side="left")
         totals = pl.DataFrame(
             {
@@ -90,7 +90,7 @@ class Scorer:
 
     def _explanations(self, matches: pl.DataFrame, values: pl.Series, rows: int) -> pl.Series:
         match = pl.struct(
-            self.entries["word"].gather(matches["entry"]).alias("term"),
+            self.entries["word"][matches["entry"]].alias("term"),
             (values / self._units).round_sig_figs(12).alias("value"),
             "negated",
             "intensified",
@@ -111,8 +111,8 @@ def with_overrides(entries: pl.DataFrame, overrides: pl.DataFrame) -> pl.DataFra
 
 
 def _counts(tokens: Tokens) -> pl.Series:
-    return _row_sums(tokens.forms["counted"].cast(pl.UInt32).gather(tokens.form), tokens.bounds)
+    return where(tokens.column("counted")).search_sorted(tokens.bounds, side="left").diff(null_behavior="drop")
 
 
 def _row_sums(values: pl.Series, bounds: pl.Series) -> pl.Series:
-    return bounds_of(values).gather(bounds).diff(null_behavior="drop")
+    return bounds_of(values)[bounds].diff(null_behavior="drop")

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import polars as pl
 
+from lexfuse.scoring.arrays import where
 from lexfuse.text import patterns
 
 
@@ -12,7 +13,7 @@ def rewrite(strings: pl.Series, needed: pl.Series, change: Callable[[pl.Series],
     """Apply a costly change to the few strings that need it."""
     if not needed.any():
         return strings
-    return strings.clone().scatter(needed.arg_true(), change(strings.filter(needed)))
+    return strings.clone().scatter(where(needed), change(strings.filter(needed)))
 
 
 def without_tags(texts: pl.Series) -> pl.Series:

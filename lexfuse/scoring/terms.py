@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from lexfuse.scoring.arrays import Index, runs
+from lexfuse.scoring.arrays import Index, runs, where
 from lexfuse.scoring.overlaps import longest_first
 from lexfuse.scoring.tokens import Kind, Tokeniser, Tokens
 from lexfuse.scoring.wildcards import Prefixes
@@ -67,35 +67,35 @@ class Terms:
         steps = _steps(Tokeniser()(wildcards["word"].str.strip_suffix("*")))
         stems = steps.filter(~pl.col("continues"))
         prefixes = stems.select(pl.when("single").then("text").otherwise(_after(pl.col("before"), pl.col("text"))))
-        self._prefixes = Prefixes(zip(prefixes.to_series(), wildcards["entry"].gather(stems["row"]), strict=True))
+        self._prefixes = Prefixes(zip(prefixes.to_series(), wildcards["entry"][stems["row"]], strict=True))
         return steps.filter("continues").select("key", "token", "continues", "single", wild=True)
 
     def find(self, tokens: Tokens) -> pl.DataFrame:
         """`start`, `stop`, `entry` and `rule` of each term found, in order and never overlapping."""
         hashes = tokens.forms["text"].hash()
         is_key, places = self._single_keys.find(hashes)
-        keyed, known = is_key.arg_true(), self._single["entry", "rule", "continues", "wild", "follows"][places]
+        keyed, known = where(is_key), self._single["entry", "rule", "continues", "wild", "follows"][places]
         forms = pl.DataFrame([column.clear(len(hashes)).scatter(keyed, column) for column in known]).fill_null(False)
         if self._prefixes:
             by_prefix = pl.when(tokens.forms["kind"] == Kind.WORD).then(self._prefixes.find(tokens.forms["text"]))
             forms = forms.with_columns(pl.col("entry").fill_null(by_prefix))
 
-        def where(chosen: pl.Expr) -> pl.Series:
-            return forms.select(chosen).to_series().gather(tokens.form)
+        def tokens_that(chosen: pl.Expr) -> pl.Series:
+            return forms.select(chosen).to_series()[tokens.form]
 
         def starting(chosen: pl.Series, *columns: pl.Series) -> pl.DataFrame:
-            start, form = chosen.arg_true().alias("start"), tokens.form.filter(chosen)
-            return pl.DataFrame([start, (start + 1).alias("stop"), *(column.gather(form) for column in columns)])
+            start, form = where(chosen).alias("start"), tokens.form.filter(chosen)
+            return pl.DataFrame([start, (start + 1).alias("stop"), *(column[form] for column in columns)])
 
-        begins = where(pl.col("continues")) & where(pl.col("follows")).shift(-1, fill_value=False)
+        begins = tokens_that(pl.col("continues")) & tokens_that(pl.col("follows")).shift(-1, fill_value=False)
         if self._prefixes:
-            begins |= where(pl.col("wild"))
+            begins |= tokens_that(pl.col("wild"))
         phrases = self._phrases(tokens, hashes, starting(begins, hashes.alias("key"), forms["wild"]))
         if phrases.is_empty():
-            return starting(where(_FOUND), forms["entry"], forms["rule"])
+            return starting(tokens_that(_FOUND), forms["entry"], forms["rule"])
         covered, _ = runs(phrases["start"], phrases["stop"] - phrases["start"])
         # Each phrase takes the place of its first token.
-        kept = where(_FOUND).scatter(covered, False).scatter(phrases["start"], True)
+        kept = tokens_that(_FOUND).scatter(covered, False).scatter(phrases["start"], True)
         found = starting(kept, forms["entry"], forms["rule"])
         places = found["start"].search_sorted(phrases["start"], side="left")
         return found.with_columns(found[name].scatter(places, phrases[name]) for name in ("stop", "entry", "rule"))
@@ -103,10 +103,10 @@ class Terms:
     def _phrases(self, tokens: Tokens, hashes: pl.Series, begun: pl.DataFrame) -> pl.DataFrame:
         """Extend every begun phrase a token at a time, until none goes on."""
         found, in_row = [], pl.repeat(True, len(tokens.form) + 1, eager=True).scatter(tokens.bounds, False)
-        while not (begun := begun.filter(in_row.gather(begun["stop"]))).is_empty():
-            form = tokens.form.gather(begun["stop"])
+        while not (begun := begun.filter(in_row[begun["stop"]])).is_empty():
+            form = tokens.form[begun["stop"]]
             begun = begun.with_columns(pl.col("stop") + 1, form=form)
-            key = _extended(begun["key"], hashes.gather(form))
+            key = _extended(begun["key"], hashes[form])
             is_key, places = self._longer_keys.find(key)
             longer = self._longer[places].hstack([begun[end].filter(is_key) for end in ("start", "stop")])
             found.append(longer.filter(_FOUND).select("start", "stop", "entry", "rule"))
@@ -120,7 +120,7 @@ class Terms:
         return longest_first(spans)
 
     def _wild_endings(self, tokens: Tokens, begun: pl.DataFrame) -> pl.DataFrame:
-        endings = begun.select(_after(_KEY, pl.lit(tokens.forms["text"].gather(begun["form"])))).to_series()
+        endings = begun.select(_after(_KEY, pl.lit(tokens.forms["text"][begun["form"]]))).to_series()
         return begun.select("start", "stop", self._prefixes.find(endings), rule=_NO_ID).drop_nulls("entry")
 
 

@@ -10,7 +10,7 @@ from enum import IntEnum
 
 import polars as pl
 
-from lexfuse.scoring.arrays import bounds_of, membership, nearly_distinct, numbers, repeated, runs
+from lexfuse.scoring.arrays import bounds_of, membership, nearly_distinct, numbers, repeated, runs, where
 from lexfuse.scoring.spelling import respell, rewrite, without_tags
 from lexfuse.text import patterns
 
@@ -46,7 +46,7 @@ class Tokens:
         return repeated(numbers(len(counts)), counts).alias("row")
 
     def column(self, name: str) -> pl.Series:
-        return self.forms[name].gather(self.form)
+        return self.forms[name][self.form]
 
 
 class Tokeniser:
@@ -64,10 +64,10 @@ class Tokeniser:
         chunks = split.explode(empty_as_null=False).alias("text")
         # 64-bit hashes stand for strings throughout, as they compare several times faster.
         chosen, which = nearly_distinct(chunks.hash())
-        forms = self._forms(chunks.gather(chosen))
+        forms = self._forms(chunks[chosen])
         starts = forms["chunk"].search_sorted(numbers(len(chosen) + 1), side="left")
-        form, bounds = runs(starts.gather(which), (starts[1:] - starts[:-1]).gather(which))
-        return Tokens(form, forms.drop("chunk"), bounds.gather(bounds_of(split.list.len())))
+        form, bounds = runs(starts[which], (starts[1:] - starts[:-1])[which])
+        return Tokens(form, forms.drop("chunk"), bounds[bounds_of(split.list.len())])
 
     def _forms(self, chunks: pl.Series) -> pl.DataFrame:
         """The tokens of each distinct chunk, in the chunks' order."""
@@ -75,9 +75,9 @@ class Tokeniser:
         plain = chunks.str.contains(patterns.IS_PLAIN) & ~lowered.str.contains_any(patterns.TRIPLES)
         plain &= ~self._is_literal(lowered)  # Such as `anon.`
         words = table.with_columns(lowered).filter(plain)
-        bare = words["text"].str.strip_chars_end(".,!?")
+        bare = words["text"].str.strip_chars_end(".!?,:;)")
         marks = words.with_columns(_TEXT.str.strip_prefix(bare)).filter(_TEXT != "")
-        mark = pl.when(_TEXT == ",").then(Kind.CLAUSE_END.value).otherwise(Kind.SENTENCE_END.value)
+        mark = pl.when(_TEXT.is_in(list(",:;)"))).then(Kind.CLAUSE_END.value).otherwise(Kind.SENTENCE_END.value)
         others = table.filter(~plain)
         is_link = others["text"].str.contains(patterns.IS_LINK)
         forms = [
@@ -109,9 +109,9 @@ class Tokeniser:
         return tokens.to_frame().with_row_index().update(found, on="index")["text"]
 
     def _kinds(self, tokens: pl.Series) -> pl.Series:
-        symbolic = (~tokens.str.contains("^[a-z0-9]+$")).arg_true()
-        chosen, which = nearly_distinct(tokens.gather(symbolic).hash())
-        symbols = tokens.gather(symbolic.gather(chosen))
+        symbolic = where(~tokens.str.contains("^[a-z0-9]+$"))
+        chosen, which = nearly_distinct(tokens[symbolic].hash())
+        symbols = tokens[symbolic[chosen]]
         literal = pl.lit(self._is_literal(symbols))
         kind = (
             pl.when(literal & ~_TEXT.str.contains(r"\pL\pL|^\pL\+|^\pL[#*]"))
@@ -130,7 +130,7 @@ class Tokeniser:
             .otherwise(Kind.OTHER.value)
         )
         kinds = symbols.to_frame().select(kind.cast(pl.UInt8)).to_series()
-        return pl.zeros(len(tokens), pl.UInt8, eager=True).scatter(symbolic, kinds.gather(which))
+        return pl.zeros(len(tokens), pl.UInt8, eager=True).scatter(symbolic, kinds[which])
 
     def _fall_back(self, forms: pl.DataFrame) -> pl.DataFrame:
         odd = pl.col("counted") & _TEXT.str.contains(f"[-_*#':;=<\u200d]|{patterns.STRETCHED}")

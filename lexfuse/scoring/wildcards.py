@@ -30,4 +30,4 @@ class Prefixes:
         return len(self._starts) > 1
 
     def find(self, strings: pl.Series) -> pl.Series:
-        return self._entries.gather(self._starts.search_sorted(strings, side="right") - 1)
+        return self._entries[self._starts.search_sorted(strings, side="right") - 1]

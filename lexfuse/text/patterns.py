@@ -62,7 +62,7 @@ _PUNCTUATION = r"""[.!?]+|-+|[^ "'`*_~#\u200d]"""
 TOKEN = "|".join([_NUMBER, _WORD, _EMOTICON, _EMOJI, _PUNCTUATION])
 
 # Most chunks of text are one of these two, whose tokens are known without trying the patterns above.
-IS_PLAIN = r"^[a-zA-Z0-9]+(?:,|[.!?]*)$"
+IS_PLAIN = r"^[a-zA-Z0-9]+(?:[,:;)]|[.!?]*)$"
 IS_LINK = r"^(?:https?://[!-%'-~]*[a-zA-Z0-9]|@[a-zA-Z0-9_]+)$"
 
 IS_WORD = rf"^(?:#?{_LETTER}|<3+[^3])"
