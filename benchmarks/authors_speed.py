@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import click
 import polars as pl
 
-from benchmarks.convert_speed import timed
+from benchmarks.process import cost_of
 from lexfuse.authorship.reviews import read_reviews
 from lexfuse.authorship.settings import TrainingSettings
 from lexfuse.cli.terminal import print_table
@@ -25,11 +25,9 @@ text.CountVectorizer(ngram_range=(2, 2), min_df=2).fit_transform(polars.read_ndj
 
 def measure(reviews: pl.DataFrame, scratch: Path) -> dict[str, object]:
     reviews.write_ndjson(corpus := scratch / "reviews.jsonl")
-    ours = timed(["-m", "lexfuse", "authors", corpus, "--top", "0", "-o", scratch / "authors.parquet"], 1)
-    peer = timed(["-c", PEER, corpus], 1)
-    if not (ours and peer):
-        raise click.ClickException(f"the run on {len(reviews):,} reviews failed")
-    return {"reviews": len(reviews), "seconds": ours[0], "CPU seconds": ours[1], "CPU / peer's": ours[1] / peer[1]}
+    ours = cost_of(["-m", "lexfuse", "authors", corpus, "--top", "0", "-o", scratch / "authors.parquet"])
+    peer = cost_of(["-c", PEER, corpus])
+    return {"reviews": len(reviews), "seconds": ours.seconds, "time / peer's": ours.seconds / peer.seconds}
 
 
 @click.command(help="Time the author network of CORPUS, which has the fields text, label and author.")

@@ -1,20 +1,17 @@
 """Time `lexfuse convert`, whole process, on each lexicon file and on ten times a file of SenticNet's size.
 
-    python benchmarks/convert_speed.py lexica/
+    python -m benchmarks.convert_speed lexica/
 
 The peer is a process that reads the same file with Python's csv module and writes its first two columns to Parquet.
 """
 
-import os
 import random
-import subprocess
-import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
 
+from benchmarks.process import median_cost
 from lexfuse.cli.terminal import print_table
 
 MARK_SECONDS = 3
@@ -28,27 +25,15 @@ pyarrow.parquet.write_table(pyarrow.table(list(zip(*rows)), ["word", "label"]), 
 """
 
 
-def timed(arguments: list[str | Path], repeats: int) -> tuple[float, float] | None:
-    """The least wall and CPU seconds of several runs; None if the command fails."""
-    runs = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        process = subprocess.Popen([sys.executable, *arguments], stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            return None
-        runs.append((time.perf_counter() - start, usage.ru_utime + usage.ru_stime))
-    return min(wall for wall, _ in runs), min(cpu for _, cpu in runs)
-
-
 def measure(path: Path, name: str, scratch: Path, repeats: int) -> dict[str, object] | None:
     output = scratch / "out.parquet"
     categories = ["--positive", "*virtue", "--negative", "*vice"] if path.suffix == ".dic" else []
-    ours = timed(["-m", "lexfuse", "convert", path, *categories, "-o", output], repeats)
-    peer = ours and timed(["-c", PEER, path, output], repeats)
-    if not ours or not peer:
+    try:
+        ours = median_cost(["-m", "lexfuse", "convert", path, *categories, "-o", output], repeats)
+    except click.ClickException:
         return None
-    return {"file": name, "seconds": ours[0], "CPU seconds": ours[1], "CPU / peer's": ours[1] / peer[1]}
+    peer = median_cost(["-c", PEER, path, output], repeats)
+    return {"file": name, "seconds": ours.seconds, "time / peer's": ours.seconds / peer.seconds}
 
 
 def senticnet_like(path: Path, rows: int) -> Path:
@@ -64,7 +49,7 @@ def senticnet_like(path: Path, rows: int) -> Path:
 
 @click.command(help="Time the conversion of every file under LEXICA. A .dic is taken for a moral foundations one.")
 @click.argument("lexica", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--repeats", default=3, help="Runs of each file; the quickest counts.")
+@click.option("--repeats", default=3, help="Runs of each file; the median counts.")
 def main(lexica: Path, repeats: int) -> None:
     with TemporaryDirectory() as folder:
         scratch = Path(folder)

@@ -1,19 +1,17 @@
 """Peak memory of `lexfuse summarize` and `lexfuse shift`, whole process, on a tenth of the rows and on all of them.
 
-    python benchmarks/summary_memory.py
+    python -m benchmarks.summary_memory
 
 Rows arrive through a pipe, every one with its own time. The peer is the same command on the smaller input.
 """
 
-import os
-import subprocess
-import sys
 from collections.abc import Iterator
 
 import click
 import numpy as np
 import polars as pl
 
+from benchmarks.process import cost_of
 from lexfuse.cli.terminal import print_table
 
 MARK_RATIO = 1.25
@@ -47,27 +45,14 @@ def chunks(rows: int) -> Iterator[bytes]:
         yield frame.write_csv(include_header=not start).encode()
 
 
-def measure(command: str, rows: int) -> tuple[float, float]:
-    """Peak megabytes and CPU seconds."""
-    arguments = [sys.executable, "-m", "lexfuse", *command.split()]
-    process = subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    assert process.stdin
-    with process.stdin as pipe:
-        pipe.writelines(chunks(rows))
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise click.ClickException(f"lexfuse {command}: failed")
-    return usage.ru_maxrss / 1024, usage.ru_utime + usage.ru_stime
-
-
 @click.command(help=__doc__)
 @click.option("--rows", default=10_000_000, show_default=True, help="The size of the larger input.")
 def main(rows: int) -> None:
     results, ratios = [], []
     for command in COMMANDS:
-        (small, _), (large, seconds) = measure(command, rows // 10), measure(command, rows)
-        ratios.append(large / small)
-        figures = {"MB, a tenth": round(small), "MB, all": round(large), "ratio": ratios[-1], "CPU seconds": seconds}
+        small, large = (cost_of(["-m", "lexfuse", *command.split()], chunks(size)) for size in (rows // 10, rows))
+        ratios.append(large.megabytes / small.megabytes)
+        figures = {"MB, a tenth": small.megabytes, "MB, all": large.megabytes, "ratio": ratios[-1]}
         results.append({"command": command, **figures})
     print_table(results, title=f"{rows:,} rows")
     if max(ratios) > MARK_RATIO:

@@ -1,0 +1,67 @@
+"""`lexfuse fuse` beside plain full-batch Pyro, whole process, from native files to Parquet.
+
+    python -m benchmarks.fuse_speed SOURCE... [--gpu]
+
+With --gpu, both train on the GPU, and the training alone is compared too.
+"""
+
+import json
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+import pyarrow.parquet as pq
+from scipy.stats import spearmanr
+
+from benchmarks.process import cost_of, median_cost
+from lexfuse.cli.terminal import print_table
+from lexfuse.lexicon.schema import provenance_of
+
+
+def training_seconds(sources: tuple[str, ...]) -> float:
+    """Of a second run, so that CUDA's start-up is left out, as it is of the peer's figure."""
+    from lexfuse.fusion import models
+    from lexfuse.fusion.device import choose_device
+    from lexfuse.fusion.views import vocabulary_of
+    from lexfuse.lexicon.read import read_lexica
+
+    vocabulary, run = vocabulary_of(read_lexica(sources)), models.Run(device=choose_device(gpu=True))
+    models.paper(vocabulary, run)
+    start = time.perf_counter()
+    models.paper(vocabulary, run)
+    return time.perf_counter() - start
+
+
+@click.command(help=__doc__)
+@click.argument("sources", nargs=-1, required=True)
+@click.option("--gpu", is_flag=True, help="Train on a CUDA GPU.")
+def main(sources: tuple[str, ...], gpu: bool) -> None:
+    runs = ["--model paper", "--model paper --seed 1", "--model anchored"] + ["--model paper --gpu"] * gpu
+    with TemporaryDirectory() as folder:
+        outputs = {run: Path(folder, f"{number}.parquet") for number, run in enumerate([*runs, "plain Pyro"])}
+        costs = {
+            run: median_cost(["-m", "lexfuse", "fuse", *sources, *run.split(), "-o", outputs[run]]) for run in runs
+        }
+        peer = ["-m", "benchmarks.plain_sentivae", *sources, "--device", "cuda" if gpu else "cpu"]
+        costs["plain Pyro"] = cost_of([*peer, "-o", outputs["plain Pyro"]], output=Path(folder, "plain.json"))
+        plain = json.loads(Path(folder, "plain.json").read_text())
+        tables = {run: pq.read_table(path) for run, path in outputs.items()}
+    print_table(
+        {
+            "run": run,
+            "seconds": cost.seconds,
+            "plain Pyro / it": costs["plain Pyro"].seconds / cost.seconds,
+            "MB": cost.megabytes,
+            "ELBO": round(provenance_of(tables[run]).settings["elbo"][-1] if run in runs else plain["elbo"]),
+            "Spearman with the first": spearmanr(tables[run]["polarity"], tables[runs[0]]["polarity"]).statistic,
+        }
+        for run, cost in costs.items()
+    )
+    if gpu:
+        ours = training_seconds(sources)
+        click.echo(f"Training alone: {ours:.2f} s, {plain['training_seconds'] / ours:.0f} times as fast as plain Pyro")
+
+
+if __name__ == "__main__":
+    main()
