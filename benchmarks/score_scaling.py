@@ -54,7 +54,8 @@ def cases(texts: list[str], folder: Path) -> Iterator[tuple[str, Cost, Cost]]:
     yield "2 GB / 200 MB, from a file", cost_of(score(large)), plain
     yield "2 GB / 200 MB, from a pipe", piped(large), piped(small)
     yield "--explain / without", median_cost(score(small, "--explain")), plain
-    yield "a row of 2,000,000 words / of 200,000", *(median_cost(score(one_row(n))) for n in (2_000_000, 200_000))
+    long, short = (median_cost(score(one_row(words))) for words in (2_000_000, 200_000))
+    yield "a row of 2,000,000 words / of 200,000", long, short
     for name, lexicon in write_lexica(re.findall("[a-z]+", " ".join(texts)[: 6 * MEGABYTE].lower()), folder):
         yield f"{name} / the bundled lexicon", median_cost(score(small, "-l", lexicon)), plain
 
