@@ -28,7 +28,7 @@ class Tally:
             self._parts, self._waiting = [self.total()], 0
 
     def total(self) -> pl.DataFrame:
-        return self._merge(pl.concat(self._parts))
+        return self._merge(pl.concat(self._parts, how="diagonal"))
 
 
 def moments(rows: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:

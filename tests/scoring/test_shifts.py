@@ -11,6 +11,7 @@ import lexfuse
 from lexfuse import LexfuseError
 from lexfuse.corpus import batch
 from lexfuse.report.shift import drawable, readable
+from lexfuse.scoring import groups
 
 WORDS = st.sampled_from(["good", "bad", "not", "very", "but", "table", ".", ":)", "<3"])
 TEXTS = st.lists(st.none() | st.lists(WORDS).map(" ".join), max_size=8).map(lambda texts: [*texts, "table"])
@@ -121,3 +122,11 @@ def test_other_mistakes(run, words):
     with pytest.raises(LexfuseError, match="one lexicon"):
         lexfuse.shift(["good"], ["bad"], [words, "bundled"])
     assert [run("shift", *given).exit_code for given in (["a"], ["a", "b", "--by", "g"], ["-", "-"])] == [2, 2, 2]
+
+
+def test_tallies_merged_along_the_way_give_the_same_shift(compiled, monkeypatch):
+    sides = ["good", "not bad", "<3 good"] * 20, ["bad", "very good :)"] * 20
+    expected = lexfuse.shift(*sides, compiled)
+    monkeypatch.setattr(batch, "BATCH_BYTES", 100)
+    monkeypatch.setattr(groups, "_MIN_WAITING_ROWS", 1)
+    assert lexfuse.shift(*sides, compiled).to_pylist() == [pytest.approx(row) for row in expected.to_pylist()]
