@@ -30,7 +30,7 @@ def split_of(dataset: str, split: str) -> pl.DataFrame:
 
 
 def correlation(polarities: Sequence[float] | pl.Series, rows: pl.DataFrame) -> float:
-    return 100 * spearmanr(polarities, rows["label"]).statistic
+    return 100 * spearmanr(polarities, rows["label"]).statistic if len(set(polarities)) > 1 else 0.0
 
 
 def agreement(lexicon: Any, rows: pl.DataFrame) -> float:
