@@ -132,7 +132,6 @@ def _in_memory(table: Any, job: Job, text_field: str | None, keep: Sequence[str]
     required = job.fields if job.model and job.model.needs_fields else ()
     inputs = frames.string_inputs(schema, text_field, required, job.fields)
     if is_polars:
-        scored = frames.add_to_polars(table.lazy(), compute, inputs, keep)
-        return scored if isinstance(table, pl.LazyFrame) else scored.collect(engine="in-memory")
+        return frames.add_to_polars(table, compute, inputs, keep)
     scored = frames.add_to_arrow(table, compute, inputs, keep)
     return scored.replace_schema_metadata({**(scored.schema.metadata or {}), **job.metadata})

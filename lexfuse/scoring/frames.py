@@ -1,7 +1,7 @@
 """Scores added to a frame that is already in memory, which keeps its kind and its own columns."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import polars as pl
 
@@ -9,16 +9,19 @@ from lexfuse.corpus.fields import field_names, find_field, missing, renames
 from lexfuse.corpus.stream import Compute
 from lexfuse.errors import LexfuseError
 
+Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
 
-def add_to_polars(
-    frame: pl.LazyFrame, compute: Compute, inputs: dict[str, pl.Expr], keep: Sequence[str] | None
-) -> pl.LazyFrame:
-    """Nothing is computed until the frame is collected, and then batch by batch."""
+
+def add_to_polars(frame: Frame, compute: Compute, inputs: dict[str, pl.Expr], keep: Sequence[str] | None) -> Frame:
+    """Of a lazy frame, nothing is computed until it is collected, and then in the batches that polars cuts."""
     schema = frame.collect_schema()
     computed = compute(pl.DataFrame(schema=dict.fromkeys(inputs, pl.String))).schema
-    scores = pl.struct(column.alias(name) for name, column in inputs.items()).map_batches(
-        lambda rows: compute(rows.struct.unnest()).to_struct(), pl.Struct(computed), is_elementwise=True
-    )
+    if isinstance(frame, pl.DataFrame):
+        scores = pl.lit(compute(frame.select(**inputs)).to_struct())
+    else:
+        scores = pl.struct(column.alias(name) for name, column in inputs.items()).map_batches(
+            lambda rows: compute(rows.struct.unnest()).to_struct(), pl.Struct(computed), is_elementwise=True
+        )
     kept = {name: pl.nth(number) for number, name in enumerate(schema)}
     if keep is not None:
         kept = {name: find_field(schema, name) for name in keep}

@@ -1,5 +1,6 @@
 """Several lexica side by side, over any number of texts."""
 
+import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
@@ -46,5 +47,9 @@ def slices(texts: pl.Series, size: int = BATCH_BYTES) -> Iterator[tuple[int, pl.
 
 
 def map_batches(work: Callable[[pl.Series], Result], texts: pl.Series) -> list[Result]:
+    batches = (batch for _, batch in slices(texts))
+    # Any other thread may be one of polars' own, and would wait for ever on helpers that need polars.
+    if threading.current_thread() is not threading.main_thread():
+        return list(map(work, batches))
     with ThreadPoolExecutor(worker_threads()) as pool:
-        return list(pool.map(work, (batch for _, batch in slices(texts))))
+        return list(pool.map(work, batches))

@@ -1,5 +1,9 @@
 """`lexfuse.score` on data that is already in memory."""
 
+import os
+import subprocess
+import sys
+
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -58,3 +62,22 @@ def test_a_nested_field_can_be_the_text(cafe):
 def test_mistakes_name_their_remedy(cafe, corpus, remedy):
     with pytest.raises(LexfuseError, match=remedy):
         lexfuse.score(corpus, cafe)
+
+
+IN_MANY_CHUNKS = """
+import sys, polars as pl, lexfuse
+scorer = lexfuse.scorer(sys.argv[1])
+frame = pl.concat([pl.DataFrame({"text": ["not top notch", "tasty :)"] * 5000})] * 8, rechunk=False)
+own = pl.col("text").map_batches(lambda texts: scorer(texts)["matched"], pl.Int64, is_elementwise=True)
+for engine in "in-memory", "streaming":
+    print(lexfuse.score(frame.lazy(), scorer).collect(engine=engine)["matched"].sum())
+    print(frame.lazy().select(own).collect(engine=engine)["text"].sum())
+print(lexfuse.score(frame, scorer)["matched"].sum())
+"""
+
+
+@pytest.mark.parametrize("threads", ["1", "2", "4"])
+def test_scoring_on_polars_own_threads_does_not_hang(cafe, threads):
+    environment = os.environ | {"POLARS_MAX_THREADS": threads}
+    printed = subprocess.check_output([sys.executable, "-c", IN_MANY_CHUNKS, cafe], env=environment, timeout=60)
+    assert printed.split() == [b"120000"] * 5
