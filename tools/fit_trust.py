@@ -1,6 +1,6 @@
-"""Fit the default trust of each English format on train splits, and write it into formats/.
+"""Fit the default trust of each format on train splits, and write it into formats/.
 
-python tools/fit_trust.py SOURCE... --corpus DATASET...
+python tools/fit_trust.py SOURCE... --corpus DATASET... [--language de]
 """
 
 import re
@@ -41,21 +41,24 @@ def write(trust: dict[str, float]) -> None:
             click.echo(f"{path.name}: {trust[name]}")
 
 
-@click.command(help="SOURCES must include the bundled lexica and the paper's six, in their native files.")
+@click.command(help="For English, SOURCES must include the bundled lexica and the paper's six, in their native files.")
 @click.argument("sources", nargs=-1, required=True)
 @click.option("--corpus", "corpora", multiple=True, required=True, help="A dataset, whose train split is used.")
-def fit(sources: tuple[str, ...], corpora: tuple[str, ...]) -> None:
+@click.option("--language", default="en", help="Of the sources and the corpora.")
+def fit(sources: tuple[str, ...], corpora: tuple[str, ...], language: str) -> None:
     table = lexfuse.convert(sources)
     names = {source.name for source in provenance_of(table).sources}
-    if lacking := (BUNDLED | PAPER) - names:
+    usual_sets = [BUNDLED, PAPER] if language == "en" else [names]
+    usual = set().union(*usual_sets)
+    if lacking := usual - names:
         raise click.ClickException(f"also name {', '.join(sorted(lacking))}")
     labelled = [read_training_rows(corpus, CorpusOptions(), "label") for corpus in corpora]
 
     def trial(together: set[str]) -> Trial:
-        return Trial(Pooling(vocabulary_of(only(table, together)), "en"), labelled)
+        return Trial(Pooling(vocabulary_of(only(table, together)), language), labelled)
 
-    # One weight has to serve in any company, so the two usual sets are fitted together.
-    trust = fit_trust([trial(BUNDLED), trial(PAPER)], dict.fromkeys(sorted(BUNDLED | PAPER), DEFAULT_TRUST), ())
+    # One weight has to serve in any company, so the usual sets are fitted together.
+    trust = fit_trust(list(map(trial, usual_sets)), dict.fromkeys(sorted(usual), DEFAULT_TRUST), ())
     for name in sorted(names - set(trust)):
         trust = fit_trust([trial(BUNDLED | {name})], {**trust, name: DEFAULT_TRUST}, set(trust))
     write(trust)
