@@ -1,0 +1,22 @@
+"""Files that a release wrote must open in every later one. Add to fixtures/stored; never rewrite what is there."""
+
+import polars as pl
+import pytest
+
+import lexfuse
+
+
+@pytest.mark.parametrize("kind", ["parquet", "tsv", "json"])
+def test_version_1_lexica(fixtures, kind):
+    converted, fused = (lexfuse.convert(fixtures / f"stored/1/{name}.{kind}") for name in ("converted", "fused"))
+    assert (len(converted), len(fused)) == (9, 8)
+    assert converted.to_pylist()[0] == {"word": "#-(", "lexicon": "vader", "label": [-1, -3, -1, -3], "wildcard": False}
+    assert lexfuse.lookup("snug", fused)["polarity"][0].as_py() == pytest.approx(0.5186813)
+    assert {row["lexicon"]: row["trust"] for row in lexfuse.info(fused).to_pylist()} == {"huliu": 1.37, "vader": 1.87}
+
+
+@pytest.mark.parametrize(("design", "expected"), [("linear", 3.942896), ("stacked", 2.646727), ("cnn+dl", 4.891054)])
+def test_version_1_models(fixtures, design, expected):
+    review = pl.DataFrame({"text": ["lovely coffee"], "shop": ["north"]})
+    rated = lexfuse.score(review, model=fixtures / f"stored/1/{design}.model")
+    assert rated["expected"].item() == pytest.approx(expected, abs=1e-4)
