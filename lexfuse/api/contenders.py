@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from lexfuse.api.scorer import BUNDLED_FUSION, digest, fusion_name, is_bundled, overrides_of, signature, source_entries
+from lexfuse.api.scorer import digest, fusion_name, is_bundled, overrides_of, signature, source_entries
+from lexfuse.data import BUNDLED_FUSION
 from lexfuse.errors import LexfuseError
 from lexfuse.evaluation.features import Vectors, label_vectors, two_sided
 from lexfuse.evaluation.protocol import Contender

@@ -6,7 +6,8 @@ from typing import Any
 import polars as pl
 import pyarrow as pa
 
-from lexfuse.api.scorer import BUNDLED_FUSION, as_list, fusion_name, is_bundled, source_entries
+from lexfuse.api.scorer import as_list, fusion_name, is_bundled, source_entries
+from lexfuse.data import BUNDLED_FUSION
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
 from lexfuse.lexicon.provenance import Source
 from lexfuse.lexicon.read import read_fused_apart

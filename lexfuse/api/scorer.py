@@ -1,12 +1,11 @@
 import hashlib
 from dataclasses import replace
-from importlib.resources import files
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from lexfuse import __version__
+from lexfuse.data import BUNDLED_FUSION
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
 from lexfuse.scoring.options import TextOptions
 from lexfuse.scoring.panel import Panel
@@ -18,7 +17,6 @@ if TYPE_CHECKING:
 
     from lexfuse.lexicon.inputs import File
 
-BUNDLED_FUSION = Path(str(files("lexfuse.data"))) / "fused.parquet"
 _ENTRIES = pl.Schema({"word": pl.String, "wildcard": pl.Boolean, "value": pl.Float64})
 
 

@@ -15,8 +15,9 @@ from lexfuse.authorship.author_vectors import AuthorVectors, network_vectors, no
 from lexfuse.authorship.cnn import Classifier, Cnn, Documents, clipped_tokens
 from lexfuse.authorship.reviews import Index, Levels, deal_folds
 from lexfuse.authorship.settings import TrainingSettings
-from lexfuse.authorship.tensors import for_rating, seeded
+from lexfuse.authorship.tensors import for_rating
 from lexfuse.authorship.word_vectors import read_vectors
+from lexfuse.fusion.device import seeded
 from lexfuse.progress import Progress
 
 log = logging.getLogger("lexfuse")

@@ -15,7 +15,8 @@ from torch import Tensor, nn
 from lexfuse.authorship.evidence import Evidence
 from lexfuse.authorship.linear import Features
 from lexfuse.authorship.reviews import FOLDS, Levels, State, deal_folds
-from lexfuse.authorship.tensors import for_rating, seeded, weights_of, with_weights
+from lexfuse.authorship.tensors import for_rating, weights_of, with_weights
+from lexfuse.fusion.device import seeded
 from lexfuse.progress import Progress
 
 LEVEL_FIGURES = REVIEW_FIGURES = 8

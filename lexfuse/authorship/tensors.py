@@ -1,7 +1,5 @@
-"""Seeding torch, and moving a network's weights into and out of a saved model."""
+"""Moving a network's weights into and out of a saved model."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TypeVar
 
 import torch
@@ -10,14 +8,6 @@ from torch import nn
 from lexfuse.authorship.reviews import State
 
 Module = TypeVar("Module", bound=nn.Module)
-
-
-@contextmanager
-def seeded(seed: int, device: torch.device) -> Iterator[None]:
-    """The caller's own random numbers go on afterwards as if nothing had happened."""
-    with torch.random.fork_rng([device] if device.type == "cuda" else []):
-        torch.manual_seed(seed)
-        yield
 
 
 def for_rating(module: Module) -> Module:

@@ -1,15 +1,13 @@
 import json
-from pathlib import Path
 from typing import Any
 
 import click
 
 from lexfuse.cli.reading import reading_options
 from lexfuse.cli.terminal import print_table
+from lexfuse.data import BUNDLED_FUSION
 from lexfuse.lexicon.options import ReadOptions
 from lexfuse.text.normal import printable
-
-_BUNDLED_FUSION = Path(__file__).parent.parent / "data" / "fused.parquet"
 
 
 @click.command()
@@ -27,7 +25,7 @@ def info(file: str | None, as_json: bool, options: ReadOptions) -> None:
     """
     from lexfuse.api.info import info
 
-    table = info(file or _BUNDLED_FUSION, options=options)
+    table = info(file or BUNDLED_FUSION, options=options)
     summary = {name.decode(): value.decode() for name, value in table.schema.metadata.items()}
     sources, rows = table.to_pylist(), int(summary["rows"])
     if as_json:

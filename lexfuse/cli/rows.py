@@ -11,7 +11,7 @@ from lexfuse.text.normal import printable
 
 # Blue and orange, which colour-blind readers can tell apart.
 POSITIVE, NEGATIVE = 33, 208
-FAINT = 0.05
+FAINT, INVISIBLE = 0.05, 0.005
 MIN_WIDTH = 8
 GAP = "  "
 
@@ -73,11 +73,13 @@ def _explained(record: dict[str, Any]) -> str:
         f"{printable(match['term'])} {match['value']:+.2f}"
         + "".join(f" ({rule})" for rule in ("negated", "intensified") if match[rule])
         for match in record["matches"]
+        if abs(match["value"]) >= INVISIBLE
     )
-    return f"{polarity or '      '}{GAP}{text}\n{' ' * 6}{GAP}{click.style(matches or 'no match', dim=True)}\n"
+    matches = matches or ("only faint matches" if record["matches"] else "no match")
+    return f"{polarity or '      '}{GAP}{text}\n{' ' * 6}{GAP}{click.style(matches, dim=True)}\n"
 
 
 def _coloured(text: str, value: float | None, faint: float = FAINT) -> str:
-    if not value:
+    if value is None or abs(value) < INVISIBLE:
         return text
     return click.style(text, fg=POSITIVE if value > 0 else NEGATIVE, bold=abs(value) >= faint)

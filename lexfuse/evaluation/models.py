@@ -14,7 +14,7 @@ from lexfuse.authorship.saved import Model, load_model
 from lexfuse.authorship.settings import DESIGNS, NEED_AUTHORS, TrainingSettings
 from lexfuse.authorship.training import check_designs, fit_model
 from lexfuse.errors import LexfuseError
-from lexfuse.evaluation.statistics import accuracy_interval, paired_p
+from lexfuse.evaluation.statistics import accuracy_interval, macro_f1, paired_p
 from lexfuse.progress import Progress, no_progress
 
 log = logging.getLogger("lexfuse")
@@ -48,11 +48,7 @@ class Outcome:
 
     @property
     def macro_f1(self) -> float:
-        from sklearn.metrics import f1_score
-
-        # As ranks, since scikit-learn takes half stars for a continuous target.
-        ranks = np.unique(np.append(self.labels, self.predicted), return_inverse=True)[1]
-        return float(f1_score(*np.split(ranks, 2), average="macro", zero_division=0))
+        return macro_f1(self.labels, self.predicted)
 
 
 def model_fields(models: Sequence[str], settings: TrainingSettings) -> list[str]:

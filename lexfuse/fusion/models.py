@@ -10,6 +10,7 @@ import numpy as np
 import torch
 
 from lexfuse.fusion.batches import Batch, batches_of
+from lexfuse.fusion.device import seeded
 from lexfuse.fusion.emissions import emission_of
 from lexfuse.fusion.pooling import Pooling
 from lexfuse.fusion.posterior import Posterior
@@ -70,8 +71,7 @@ def _learn(
 def _reproducibly(run: Run) -> Iterator[None]:
     """Seeded, and on one thread: sums split over threads differ with their number. The caller's state is restored."""
     threads = torch.get_num_threads()
-    with torch.random.fork_rng(devices=[] if run.device == CPU else [torch.cuda.current_device()]):
-        torch.manual_seed(run.seed)
+    with seeded(run.seed, run.device):
         torch.set_num_threads(1)
         try:
             yield

@@ -7,7 +7,7 @@ import pytest
 
 import lexfuse
 from lexfuse import LexfuseError
-from lexfuse.api.scorer import BUNDLED_FUSION
+from lexfuse.data import BUNDLED_FUSION
 from lexfuse.lexicon.schema import provenance_of
 
 
