@@ -17,7 +17,8 @@ class StoredRows:
         self.rows, self.lowest, self.highest = 0, math.inf, -math.inf
         self._paths: list[Path] = []
         digest = hashlib.sha256()
-        for batch in batches:
+        # A label without a text, as in a row of totals, must not stretch the scale.
+        for batch in filter(len, (each.filter(pl.col("text").str.contains(r"\S")) for each in batches)):
             self._paths.append(folder / f"{len(self._paths)}.arrow")
             batch.with_row_index("number", self.rows).write_ipc(self._paths[-1], compression="lz4")
             digest.update(batch.write_ndjson().encode())

@@ -83,7 +83,7 @@ def induce(
     trust = _trust(source, held_out, general, language) if predicts else 0.0
     settings = {"rows": rows.rows, "held_out_rows": tested, "held_out_correlation": round(correlation, 3)}
     table = _lexicon(ratios, replace(source, trust=trust), settings)
-    note(f"{name}: {len(table):,} terms from {rows.rows:,} rows")
+    note(f"{name}: {len(table):,} terms from {rows.rows:,} texts, labelled {rows.lowest:g} to {rows.highest:g}")
     note(f"on {tested:,} held-out rows: correlation {correlation:.2f}, trust {trust:g}")
     if not predicts:
         note("it predicts them no better than chance, so `fuse` gives it no weight; more rows may help")
@@ -93,10 +93,10 @@ def induce(
 
 
 def _check(rows: StoredRows, name: str) -> None:
+    if rows.rows < MIN_ROWS:
+        raise LexfuseError(f"{name}: has {rows.rows} labelled texts; give at least {MIN_ROWS}, or better hundreds")
     if rows.lowest == rows.highest:
         raise LexfuseError(f"{name}: every row has the same label; give rows with at least two")
-    if rows.rows < MIN_ROWS:
-        raise LexfuseError(f"{name}: has {rows.rows} labelled rows; give at least {MIN_ROWS}, and better some hundreds")
 
 
 def _lexicon(ratios: pl.DataFrame, source: Source, settings: dict[str, Any]) -> pa.Table:

@@ -42,8 +42,9 @@ def require_authors(reviews: pl.DataFrame, field: str, origin: str, user: str) -
 
 def as_reviews(frame: pl.DataFrame, author_field: str | None) -> pl.DataFrame:
     names = frame[author_field] if author_field and author_field in frame.columns else pl.Series().clear(len(frame))
+    names = names.cast(pl.String).str.strip_chars().str.normalize("NFC")
     # pandas and spreadsheets save the id 12 as 12.0 once its column has a gap.
-    names = names.cast(pl.String).str.strip_chars().str.replace(r"^([0-9]+)\.0$", "$1").replace("", None)
+    names = names.str.replace(r"^([0-9]+)\.0$", "$1").replace("", None)
     reviews = pl.DataFrame({"text": frame["text"].cast(pl.String).fill_null(""), "author": names})
     return reviews.with_columns(frame["label"].cast(pl.Float64)) if "label" in frame.columns else reviews
 

@@ -120,8 +120,8 @@ class ScoredRows:
 
 
 def group_labels(frame: pl.DataFrame, field: str) -> pl.Series:
-    """A field without the spaces around it, or the apostrophe that guards a cell like `@name` in our own CSV."""
-    labels = frame[field].str.strip_chars().replace("", None)
+    """A field in NFC, without the spaces around it or the apostrophe that guards a cell like `@name` in our CSV."""
+    labels = frame[field].str.strip_chars().str.normalize("NFC").replace("", None)
     from_csv = len(frame) and ".csv" in frame["_file"][0].lower()
     return labels.str.replace(r"^'('*[-=+@])", "${1}") if from_csv else labels
 

@@ -49,6 +49,7 @@ def _without_entities(chunks: pl.Series) -> pl.Series:
 def _unicode_forms(chunks: pl.Series) -> pl.Series:
     return (
         chunks.str.replace_many(patterns.SPELLINGS)
+        .str.replace_all(patterns.COLOUR_CODE, "")
         .str.replace_all(patterns.PARAGRAPH, " . ")
         .str.replace_all(patterns.BLANK, " ")
         .str.replace_all(patterns.INVISIBLE, "")

@@ -17,6 +17,7 @@ ENTITY = r"&(?:amp;)*(?:[a-zA-Z][a-zA-Z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1
 
 # Spelling. The blanks include the marks that NFKC would glue to a word as letters or digits, such as ™ and ².
 PARAGRAPH = r"\n\s*\n|\u2029"
+COLOUR_CODE = r"\x1b\[[0-9;]*m"  # As in text copied from a terminal.
 BLANK = r"[\s\p{Cc}\u200b™℠©®\p{No}]+"
 INVISIBLE = r"[\u00ad\u200c\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\ufe0e\ufe0f\u20e3\p{Emoji_Modifier}]"
 SPELLINGS = {

@@ -73,6 +73,11 @@ def test_any_ordered_labels_give_the_same_lexicon_in_any_batches(induce, monkeyp
     assert labels(induce(tmp_path / "rows.csv")) == expected
 
 
+def test_a_row_of_totals_changes_nothing(induce):
+    rows = reviews(100)
+    assert induce(pl.concat([rows, rows.sum()])).equals(induce(rows))
+
+
 def test_forgetting_rare_terms_leaves_the_common_ones_as_they_are(induce, monkeypatch):
     rows = reviews(300)
     expected = labels(induce(rows))
@@ -92,7 +97,7 @@ def test_a_pipe_becomes_a_file_that_records_its_trust(run, tmp_path):
         (reviews(5), "at least 20"),
         (reviews(50).with_columns(label=1), "same label"),
         (reviews(50).with_columns(label=pl.lit("blue")), "no order"),
-        (reviews(50).with_columns(text=pl.lit("")), "no word"),
+        (reviews(50).with_columns(text=pl.lit("?")), "no word"),
     ],
 )
 def test_rows_that_teach_nothing_are_refused(induce, rows, cause):

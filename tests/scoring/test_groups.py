@@ -176,3 +176,7 @@ def test_matplotlib_is_loaded_only_for_a_plot(fixtures):
         "import sys, lexfuse; lexfuse.summarize(sys.argv[1], 'shop'); lexfuse.shift; print('matplotlib' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code, fixtures / "scores/shops.csv"]).strip() == b"False"
+
+
+def test_a_name_is_one_group_however_its_accent_is_encoded():
+    assert summary(g=["café", "cafe\u0301"], polarity=[0.0, 1.0]).select("g", "count").rows() == [("café", 2)]

@@ -45,6 +45,7 @@ MARKUP = [
     ("**tasty** _tasty_ `tasty` ~~stale~~ [fine](https://example.org/rude)", ["tasty"] * 3 + ["stale", "fine"]),
     ('<p class="rude">tasty</p><b>stale</b><br/>', ["tasty", "stale"]),
     ("&lt;3 &amp;lt;3 cr&egrave;me tasty&nbsp;stale", ["<3", "<3", "crème", "tasty", "stale"]),
+    ("\x1b[1;31mtasty\x1b[0m", ["tasty"]),
     ("price < fine and tasty > stale", ["fine", "tasty", "stale"]),
 ]
 
