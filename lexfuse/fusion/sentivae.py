@@ -69,7 +69,7 @@ class SentiVAE(nn.Module):
             z = pyro.sample("z", dist.Dirichlet(batch.alpha))
         for d, labels in batch.labels.items():
             rho = self.decoders[d](z.index_select(0, labels.rows))
-            with pyro.plate(f"words_{d}", len(rho), device=rho.device), poutine.scale(scale=labels.count):
+            with pyro.plate(f"words_{d}", len(rho), device=str(rho.device)), poutine.scale(scale=labels.count):
                 pyro.sample(f"x_{d}", self.likelihoods[d](rho), obs=labels.x)
 
     def guide(self, batch: Batch) -> None:
@@ -78,5 +78,5 @@ class SentiVAE(nn.Module):
             omega_d = self.encoders[d](labels.distinct).index_select(0, labels.which)
             omega = omega.index_add(0, labels.rows, omega_d, alpha=self.pseudocounts[d])
         beta = 1 + with_silence(omega, batch.kept, self.neutral)
-        with pyro.plate("words", len(beta), device=beta.device), poutine.scale(scale=batch.count):
+        with pyro.plate("words", len(beta), device=str(beta.device)), poutine.scale(scale=batch.count):
             pyro.sample("z", dist.Dirichlet(beta))
