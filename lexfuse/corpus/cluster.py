@@ -1,8 +1,10 @@
 """Running one function over many shards on a Dask cluster."""
 
 import logging
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
@@ -26,7 +28,7 @@ def on_cluster(scheduler: str, work: Callable[[Shard], Result], shards: Sequence
         client = distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise LexfuseError(f"{scheduler}: no Dask scheduler answers; give one's address, as tcp://HOST:8786") from error
-    with client:
+    with _quiet_client(), client:
         if not client.nthreads():
             log.info(f"{scheduler}: waiting for a worker")
         client.forward_logging(log.name, logging.INFO)
@@ -43,6 +45,19 @@ def on_cluster(scheduler: str, work: Callable[[Shard], Result], shards: Sequence
                 raise LexfuseError(f"{scheduler}: the scheduler went away; run again to do the rest") from error
             if not shard.output.exists():
                 raise LexfuseError(f"{shard.output}: was written where only a worker sees it; choose a shared folder")
+
+
+@contextmanager
+def _quiet_client() -> Iterator[None]:
+    """Dask logs a traceback for a lost scheduler, which we report in a line, and frets about a model's size."""
+    logger = logging.getLogger("distributed.client")
+    was_disabled, logger.disabled = logger.disabled, True
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            yield
+    finally:
+        logger.disabled = was_disabled
 
 
 def _prepared(work: Callable[[Shard], Result], version: str) -> Callable[[Shard], Result]:

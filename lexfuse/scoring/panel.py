@@ -48,7 +48,7 @@ def slices(texts: pl.Series, size: int = BATCH_BYTES) -> Iterator[tuple[int, pl.
 
 def map_batches(work: Callable[[pl.Series], Result], texts: pl.Series) -> list[Result]:
     batches = (batch for _, batch in slices(texts))
-    # Any other thread may be one of polars' own, and would wait for ever on helpers that need polars.
+    # Any other thread may be one of polars' own, and would wait for ever on threads that need polars.
     if threading.current_thread() is not threading.main_thread():
         return list(map(work, batches))
     with ThreadPoolExecutor(worker_threads()) as pool:

@@ -3,12 +3,15 @@
 import gzip
 import json
 import os
+import socket
 import subprocess
 import sys
 import time
 
 import polars as pl
 import pytest
+
+from lexfuse.corpus import cluster as on_dask
 
 
 @pytest.fixture
@@ -96,9 +99,18 @@ def test_shards_of_one_name_keep_their_folders_or_are_refused(shards, run):
     assert "2 output(s) of other runs" in run("score", "a/x.csv", "-o", "out/").stderr
 
 
-def test_a_scheduler_needs_a_folder_and_a_shard_needs_a_file(shards, score, run):
+def test_a_scheduler_must_answer_and_needs_a_folder(shards, score, monkeypatch):
     shards()
-    assert "-o out/" in score("--scheduler", "tcp://127.0.0.1:1", to="all.jsonl").stderr
+    monkeypatch.setattr(on_dask, "CONNECT_SECONDS", 0.5)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        assert "-o out/" in score("--scheduler", address, to="all.jsonl").stderr
+        assert "no Dask scheduler answers" in score("--scheduler", address).stderr
+
+
+def test_a_shard_must_be_a_file(shards, run):
+    shards()
     assert "cannot be a shard" in run("score", "-", "-o", "out/", stdin="fine\n").stderr
 
 
