@@ -14,7 +14,6 @@ import click
 @dataclass(frozen=True)
 class Cost:
     seconds: float
-    cpu_seconds: float
     megabytes: int  # At its peak. It is never less than this process's own, so keep that small.
 
 
@@ -29,8 +28,8 @@ def cost_of(arguments: Sequence[str | Path], piped: Iterable[bytes] = (), output
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise click.ClickException(f"python {' '.join(map(str, arguments))}: failed")
-    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss // 1024)
+    return Cost(time.perf_counter() - start, usage.ru_maxrss // 1024)
 
 
-def median_cost(arguments: Sequence[str | Path], repeats: int = 3) -> Cost:
-    return sorted((cost_of(arguments) for _ in range(repeats)), key=lambda cost: cost.seconds)[repeats // 2]
+def median_cost(arguments: Sequence[str | Path], repeats: int = 3, piped: Sequence[bytes] = ()) -> Cost:
+    return sorted((cost_of(arguments, piped) for _ in range(repeats)), key=lambda cost: cost.seconds)[repeats // 2]

@@ -12,13 +12,13 @@ from typing import Any
 import click
 import numpy as np
 import polars as pl
-from scipy.stats import spearmanr
 
 import lexfuse
 from benchmarks.peers import peers
 from lexfuse.adaptation.labelled import dataset_splits, read_labelled
 from lexfuse.cli.terminal import print_table
 from lexfuse.corpus.options import CorpusOptions
+from lexfuse.evaluation.statistics import spearman
 from lexfuse.report.figures import Figure
 
 MAX_ROWS, FEW_ROWS, DRAWS = 4000, 300, 3
@@ -30,7 +30,7 @@ def split_of(dataset: str, split: str) -> pl.DataFrame:
 
 
 def correlation(polarities: Sequence[float] | pl.Series, rows: pl.DataFrame) -> float:
-    return 100 * spearmanr(polarities, rows["label"]).statistic if len(set(polarities)) > 1 else 0.0
+    return 100 * (spearman(np.array(polarities), rows["label"].to_numpy()) or 0.0)
 
 
 def agreement(lexicon: Any, rows: pl.DataFrame) -> float:

@@ -46,9 +46,8 @@ def cases(texts: list[str], folder: Path) -> Iterator[tuple[str, Cost, Cost]]:
         (path := folder / "row.jsonl").write_text(json.dumps({"id": 0, "text": text}))
         return path
 
-    line = (cost_of(["-m", "lexfuse", "score", "-"], [b'{"text": "Not bad :)"}\n']) for _ in range(21))
-    typical = sorted(line, key=lambda cost: cost.seconds)[10]
-    yield "one line / import polars", typical, median_cost(["-c", "import polars"], 21)
+    line = median_cost(["-m", "lexfuse", "score", "-"], 21, [b'{"text": "Not bad :)"}\n'])
+    yield "one line / import polars", line, median_cost(["-c", "import polars"], 21)
     small, large = (write_repeated(texts, size, folder / f"{size}.jsonl") for size in (200, 2000))
     plain = median_cost(score(small))
     yield "2 GB / 200 MB, from a file", cost_of(score(large)), plain

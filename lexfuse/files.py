@@ -1,5 +1,6 @@
 """Output files that appear whole or not at all, and never in an input's place."""
 
+import glob
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -61,6 +62,14 @@ def whole_file(output: StrPath) -> Iterator[Path]:
         raise LexfuseError(f"{output}: cannot be written ({error.strerror or error}); choose another place") from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+def remove_drafts(output: Path) -> None:
+    """Those that `whole_file` left behind in a process that was killed."""
+    before, after = f".{output.stem}.", f".part{output.suffix}"
+    for draft in output.parent.glob(f"{glob.escape(before)}*{after}"):
+        if draft.name.removeprefix(before).removesuffix(after).isdigit():
+            draft.unlink(missing_ok=True)
 
 
 def write_all(pieces: Iterable[bytes], stream: IO[bytes]) -> None:

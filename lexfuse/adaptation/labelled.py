@@ -77,10 +77,18 @@ def training_corpus(corpus: Any) -> Any:
     return dataset_splits(corpus)["train"] if is_dataset else corpus
 
 
+def training_corpora(corpus: Any) -> list[Any]:
+    return [training_corpus(each) for each in (corpus if isinstance(corpus, list | tuple) else [corpus])]
+
+
+def check_labels_differ(lowest: object, highest: object, name: str) -> None:
+    if lowest == highest:
+        raise LexfuseError(f"{name}: every row has the same label; give rows with at least two")
+
+
 def read_training_rows(corpus: Any, options: CorpusOptions, label_field: str) -> pl.DataFrame:
     rows = read_labelled([training_corpus(corpus)], options, label_field)
-    if rows["label"].n_unique() < 2:
-        raise LexfuseError(f"{corpus_name([corpus])}: every row has the same label; give rows with at least two")
+    check_labels_differ(rows["label"].min(), rows["label"].max(), corpus_name([corpus]))
     return rows
 
 

@@ -7,7 +7,7 @@ import polars as pl
 import pyarrow as pa
 
 from lexfuse import __version__
-from lexfuse.adaptation.labelled import corpus_name, training_corpus
+from lexfuse.adaptation.labelled import corpus_name, training_corpora
 from lexfuse.authorship.profiles import profile_authors
 from lexfuse.authorship.reviews import read_reviews, require_authors, usable
 from lexfuse.authorship.settings import TrainingSettings
@@ -41,7 +41,7 @@ def authors(
 
     The output `-` is standard output. The schema's metadata holds, under `lexfuse`, the labels that `ratings` counts.
     """
-    corpora = [training_corpus(each) for each in (corpus if isinstance(corpus, list | tuple) else [corpus])]
+    corpora = training_corpora(corpus)
     settings, origin = TrainingSettings(author_field=author_field, seed=seed), corpus_name(corpora)
     if output is not None:
         output_format(None if output == "-" else output, to)

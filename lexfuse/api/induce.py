@@ -12,7 +12,7 @@ import polars as pl
 import pyarrow as pa
 
 from lexfuse.adaptation.induction import MAX_RATIO, induced_ratios
-from lexfuse.adaptation.labelled import corpus_name, labelled_batches, training_corpus
+from lexfuse.adaptation.labelled import check_labels_differ, corpus_name, labelled_batches, training_corpora
 from lexfuse.adaptation.stored_rows import StoredRows
 from lexfuse.adaptation.trust import Trial, agreement, fit_trust
 from lexfuse.corpus.options import CorpusOptions
@@ -54,7 +54,7 @@ def induce(
 
     Its trust is the weight at which it best predicts held-out rows when it is fused with the lexica `beside`.
     """
-    corpora = [training_corpus(each) for each in (corpus if isinstance(corpus, list | tuple) else [corpus])]
+    corpora = training_corpora(corpus)
     others = as_sources(beside) or ["bundled"]
     if output is not None:
         check_target(output, to, [*corpora, *others])
@@ -95,8 +95,7 @@ def induce(
 def _check(rows: StoredRows, name: str) -> None:
     if rows.rows < MIN_ROWS:
         raise LexfuseError(f"{name}: has {rows.rows} labelled texts; give at least {MIN_ROWS}, or better hundreds")
-    if rows.lowest == rows.highest:
-        raise LexfuseError(f"{name}: every row has the same label; give rows with at least two")
+    check_labels_differ(rows.lowest, rows.highest, name)
 
 
 def _lexicon(ratios: pl.DataFrame, source: Source, settings: dict[str, Any]) -> pa.Table:

@@ -1,6 +1,7 @@
 import difflib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import polars as pl
@@ -65,10 +66,11 @@ def _lexica(lexica: list[Any], options: ReadOptions) -> list[_Lexicon]:
 def _answers(lexicon: _Lexicon, queries: list[str]) -> Iterator[dict[str, Any]]:
     words = lexicon.rows["word"].to_list()
     exact = {word: entry for entry, word in enumerate(words)}
-    scorer = Scorer(lexicon.rows.select("word", "wildcard", value="polarity"), Settings())
+    # Compiled only for a word that is not listed as it was typed.
+    scorer = cache(lambda: Scorer(lexicon.rows.select("word", "wildcard", value="polarity"), Settings()))
     for query in queries:
         word, answer = normal_word(query), {"query": query, "lexicon": lexicon.name}
-        parts, is_whole = ([exact[word]], True) if word in exact else _matched(scorer, query)
+        parts, is_whole = ([exact[word]], True) if word in exact else _matched(scorer(), query)
         if is_whole:
             row = lexicon.rows.row(parts[0], named=True)
             yield row | answer | {"says": _says(row, lexicon.sources), "suggestions": []}

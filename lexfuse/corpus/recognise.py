@@ -18,8 +18,12 @@ OBJECT = rb"\s*\{\s*(?:" + STRING + rb"\s*:|\})"
 MEANT_AS_JSON = rb"""\s*(?:\{\s*["']|\[\s*["\[{])"""
 
 
+def unpacked_name(path: Path) -> Path:
+    return Path(path.stem) if path.suffix.lower() in PACKED_SUFFIXES else path
+
+
 def format_by_name(path: Path) -> str | None:
-    return SUFFIXES.get((Path(path.stem) if path.suffix.lower() in PACKED_SUFFIXES else path).suffix.lower())
+    return SUFFIXES.get(unpacked_name(path).suffix.lower())
 
 
 def binary_format(head: bytes) -> str | None:

@@ -1,6 +1,5 @@
 """A folder with one output for each input file, and receipts that let a rerun skip those that are finished."""
 
-import glob
 import hashlib
 import json
 import os
@@ -11,9 +10,9 @@ from typing import Any
 
 from lexfuse.corpus.inputs import list_inputs
 from lexfuse.corpus.options import CorpusOptions
-from lexfuse.corpus.recognise import PACKED_SUFFIXES, format_by_name
+from lexfuse.corpus.recognise import format_by_name, unpacked_name
 from lexfuse.errors import LexfuseError
-from lexfuse.files import whole_file
+from lexfuse.files import remove_drafts, whole_file
 
 _RECEIPT = ".done"
 
@@ -41,10 +40,7 @@ class Shard:
     def sign(self, made_from: dict[str, Any], result: dict[str, int]) -> None:
         with whole_file(self.receipt) as draft:
             draft.write_text(json.dumps({"made_from": made_from, "output": file_hash(self.output), "result": result}))
-        # What a killed run or worker left behind.
-        for draft in self.output.parent.glob(f".{glob.escape(self.output.stem)}.[0-9]*.part{self.output.suffix}"):
-            if draft.name.removeprefix(f".{self.output.stem}.").removesuffix(f".part{self.output.suffix}").isdigit():
-                draft.unlink(missing_ok=True)
+        remove_drafts(self.output)
 
 
 def file_hash(path: Path) -> str:
@@ -82,5 +78,4 @@ def other_outputs(folder: Path, shards: Sequence[Shard]) -> list[Path]:
 
 
 def _bare_name(path: Path) -> str:
-    unpacked = Path(path.stem) if path.suffix.lower() in PACKED_SUFFIXES else path
-    return unpacked.stem if format_by_name(path) else unpacked.name
+    return unpacked_name(path).stem if format_by_name(path) else unpacked_name(path).name

@@ -10,8 +10,8 @@ from lexfuse.report.inside import Inside
 from lexfuse.text.normal import printable
 
 HEIGHT = np.sqrt(3)
-# One word is named in each cell of a grid this fine, so that no two names overlap.
-CELL_WIDTH, CELL_HEIGHT = 0.26, 0.11
+# Named words lie this far apart, across or down, so that no two names overlap.
+NAME_WIDTH, NAME_HEIGHT = 0.26, 0.055
 MAX_NAME = 11
 PANELS_A_ROW = 3
 
@@ -47,7 +47,7 @@ def _named(inside: Inside, x: np.ndarray, y: np.ndarray) -> list[int]:
     support = inside.listed.sum(axis=1) + 1 / (1 + inside.sd)
     while free.any():
         named.append(word := int(np.where(free, support, -1).argmax()))
-        free &= (np.abs(x - x[word]) > CELL_WIDTH) | (np.abs(y - y[word]) > CELL_HEIGHT / 2)
+        free &= (np.abs(x - x[word]) > NAME_WIDTH) | (np.abs(y - y[word]) > NAME_HEIGHT)
     return named
 
 

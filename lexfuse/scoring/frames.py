@@ -15,10 +15,11 @@ Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
 def add_to_polars(frame: Frame, compute: Compute, inputs: dict[str, pl.Expr], keep: Sequence[str] | None) -> Frame:
     """Of a lazy frame, nothing is computed until it is collected, and then in the batches that polars cuts."""
     schema = frame.collect_schema()
-    computed = compute(pl.DataFrame(schema=dict.fromkeys(inputs, pl.String))).schema
     if isinstance(frame, pl.DataFrame):
-        scores = pl.lit(compute(frame.select(**inputs)).to_struct())
+        ready = compute(frame.select(**inputs))
+        computed, scores = ready.schema, pl.lit(ready.to_struct())
     else:
+        computed = compute(pl.DataFrame(schema=dict.fromkeys(inputs, pl.String))).schema
         scores = pl.struct(column.alias(name) for name, column in inputs.items()).map_batches(
             lambda rows: compute(rows.struct.unnest()).to_struct(), pl.Struct(computed), is_elementwise=True
         )

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from lexfuse.scoring.arrays import bounds_of, where
+from lexfuse.scoring.arrays import bounds_of
 from lexfuse.scoring.context import Context
 from lexfuse.scoring.terms import Terms
 from lexfuse.scoring.tokens import Tokens
@@ -52,7 +52,7 @@ class Scorer:
         """Every match (`row`, `entry`, `factor`, `negated`, `intensified`), and each text's count of tokens."""
         tokens = self.tokenise(texts)
         matches = self._matches(tokens)
-        return matches.with_columns(tokens.rows_at(matches["start"])), _counts(tokens)
+        return matches.with_columns(tokens.rows_at(matches["start"])), tokens.counts
 
     def _matches(self, tokens: Tokens) -> pl.DataFrame:
         found = self._terms.find(tokens)
@@ -70,7 +70,7 @@ class Scorer:
             {
                 "positive": _row_sums(values.clip(lower_bound=0), bounds),
                 "negative": _row_sums((-values).clip(lower_bound=0), bounds),
-                "tokens": _counts(tokens),
+                "tokens": tokens.counts,
                 "matched": bounds.diff(null_behavior="drop"),
                 "written": texts.str.contains(r"\S"),
             }
@@ -108,10 +108,6 @@ def with_overrides(entries: pl.DataFrame, overrides: pl.DataFrame) -> pl.DataFra
     stems = Prefixes((word[:-1], 0) for word in overrides.filter("wildcard")["word"])
     kept = kept.filter(stems.find(kept["word"]).is_null())
     return pl.concat([overrides, kept], how="diagonal")
-
-
-def _counts(tokens: Tokens) -> pl.Series:
-    return where(tokens.column("counted")).search_sorted(tokens.bounds, side="left").diff(null_behavior="drop")
 
 
 def _row_sums(values: pl.Series, bounds: pl.Series) -> pl.Series:

@@ -132,8 +132,9 @@ def _after(key: pl.Expr, text: pl.Expr) -> pl.Expr:
 def _steps(tokens: Tokens) -> pl.DataFrame:
     """For each token of each term, the key of the term so far and the key `before` it."""
     text = tokens.column("text")
-    table = pl.DataFrame([tokens.row, text, text.hash().alias("key"), text.hash().alias("token")]).with_row_index()
+    table = pl.DataFrame([tokens.row, text, text.hash().alias("key")]).with_row_index()
     table = table.with_columns(
+        token=_KEY,
         single=pl.col("row").ne_missing(pl.col("row").shift()),
         continues=pl.col("row").eq_missing(pl.col("row").shift(-1)),
     )

@@ -40,10 +40,16 @@ class Tokens:
     def row(self) -> pl.Series:
         return self.rows_at(numbers(len(self.form)))
 
+    def per_row(self, places: pl.Series) -> pl.Series:
+        """How many of the places, which are in order, each row holds."""
+        return places.search_sorted(self.bounds, side="left").diff(null_behavior="drop")
+
     def rows_at(self, places: pl.Series) -> pl.Series:
-        """The places are in order."""
-        counts = places.search_sorted(self.bounds, side="left").diff(null_behavior="drop")
-        return repeated(numbers(len(counts)), counts).alias("row")
+        return repeated(numbers(len(self.bounds) - 1), self.per_row(places)).alias("row")
+
+    @property
+    def counts(self) -> pl.Series:
+        return self.per_row(where(self.column("counted")))
 
     def column(self, name: str) -> pl.Series:
         return self.forms[name][self.form]
