@@ -2,7 +2,8 @@
 
 import gzip
 import json
-from itertools import cycle
+from collections.abc import Iterator
+from itertools import cycle, takewhile
 from pathlib import Path
 
 MEGABYTE = 10**6
@@ -14,11 +15,13 @@ def texts_of(corpus: Path) -> list[str]:
         return [json.loads(line)["text"] for line in lines]
 
 
+def numbered(texts: list[str]) -> Iterator[bytes]:
+    """Endless JSON Lines. Each text ends in its id, so a scorer gains nothing by remembering texts."""
+    for number, text in enumerate(cycle(texts)):
+        yield f"{json.dumps({'id': number, 'text': f'{text} {number}'}, ensure_ascii=False)}\n".encode()
+
+
 def write_repeated(texts: list[str], megabytes: int, path: Path) -> Path:
-    """A serial number makes every text distinct."""
     with path.open("wb") as file:
-        for serial, text in enumerate(cycle(texts)):
-            file.write(json.dumps({"id": serial, "text": f"{text} {serial}"}, ensure_ascii=False).encode() + b"\n")
-            if file.tell() >= megabytes * MEGABYTE:
-                break
+        file.writelines(takewhile(lambda _: file.tell() < megabytes * MEGABYTE, numbered(texts)))
     return path

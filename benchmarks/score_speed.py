@@ -9,6 +9,7 @@ import json
 import statistics
 import time
 from collections.abc import Callable
+from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,12 +24,12 @@ MEGABYTES, REPEATS, PEER_SECONDS = 200, 5, 2
 
 
 def rate_of(peer: Callable[[str], float], corpus: Path) -> float:
-    done, start = 0, time.perf_counter()
-    with corpus.open("rb") as lines:
-        while time.perf_counter() - start < PEER_SECONDS and (line := lines.readline()):
-            peer(json.loads(line)["text"])
-            done += len(line)
-    return done / MEGABYTE / (time.perf_counter() - start)
+    """Megabytes a second, over as much of the corpus as the peer gets through in its time."""
+    deadline = time.perf_counter() + PEER_SECONDS
+    with corpus.open("rb") as file:
+        for row in takewhile(lambda _: time.perf_counter() < deadline, map(json.loads, file)):
+            peer(row["text"])
+        return file.tell() / MEGABYTE / PEER_SECONDS
 
 
 @click.command(help=__doc__)

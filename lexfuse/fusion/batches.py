@@ -1,4 +1,4 @@
-"""The vocabulary as minibatches. Words with the same labels have the same posterior, so one row stands for them all."""
+"""The vocabulary as minibatches. One row stands for all the words that the lexica label alike."""
 
 from dataclasses import dataclass
 

@@ -34,7 +34,7 @@ MEASURING_ROUNDS = 5
 def elbo(vae: SentiVAE, batch: Batch) -> Tensor:
     """A one-sample estimate of a batch's part of the ELBO, with the analytic KL.
 
-    Pyro's own ELBO classes read the loss back to the host, which a CUDA graph cannot capture.
+    It is written out because `Trace_ELBO` waits on the GPU for each value, and so cannot run in a CUDA graph.
     """
     guide: Any = poutine.trace(vae.guide).get_trace(batch)
     model: Any = poutine.trace(poutine.replay(vae.model, trace=guide)).get_trace(batch)
