@@ -15,8 +15,8 @@ import polars as pl
 
 import lexfuse
 from benchmarks.peers import peers
-from lexfuse.adaptation.labelled import dataset_splits, read_labelled
 from lexfuse.cli.terminal import print_table
+from lexfuse.corpus.labelled import dataset_splits, read_labelled
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.evaluation.statistics import spearman
 from lexfuse.report.figures import Figure

@@ -23,3 +23,8 @@ def run():
         return CliRunner().invoke(lexfuse, [str(each) for each in arguments], input=stdin, catch_exceptions=False)
 
     return invoke
+
+
+@pytest.fixture(scope="session")
+def cafe():
+    return Path(__file__).parents[1] / "fixtures/lexica/own/cafe.tsv"

@@ -13,8 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 import lexfuse
-from lexfuse.adaptation.labelled import read_training_rows
 from lexfuse.adaptation.trust import Trial, fit_trust
+from lexfuse.corpus.labelled import read_training_rows
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.fusion.evidence import DEFAULT_TRUST
 from lexfuse.fusion.pooling import Pooling

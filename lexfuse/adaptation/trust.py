@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from scipy import optimize
 
-from lexfuse.adaptation.labelled import read_training_rows
+from lexfuse.corpus.labelled import read_training_rows
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.fusion.pooling import Pooling
 from lexfuse.fusion.posterior import polarity_of

@@ -7,15 +7,15 @@ import polars as pl
 import pyarrow as pa
 
 from lexfuse import __version__
-from lexfuse.adaptation.labelled import corpus_name, training_corpora
 from lexfuse.authorship.profiles import profile_authors
 from lexfuse.authorship.reviews import read_reviews, require_authors, usable
 from lexfuse.authorship.settings import TrainingSettings
+from lexfuse.corpus.labelled import corpus_name, training_corpora
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.output import output_format
 from lexfuse.corpus.stream import append_columns
-from lexfuse.files import StrPath, check_output
 from lexfuse.fusion.device import choose_device
+from lexfuse.io.files import StrPath, check_output
 from lexfuse.progress import Progress, no_progress
 from lexfuse.report.authors import plot_authors
 from lexfuse.report.canvas import check_plot

@@ -5,14 +5,14 @@ from typing import Any
 
 import pyarrow as pa
 
-from lexfuse.adaptation.labelled import dataset_splits, read_labelled
 from lexfuse.api.contenders import contenders
 from lexfuse.api.scorer import as_list
 from lexfuse.authorship.settings import TrainingSettings
+from lexfuse.corpus.labelled import dataset_splits, read_labelled
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.errors import LexfuseError
 from lexfuse.evaluation.protocol import lexicon_rows
-from lexfuse.files import StrPath
+from lexfuse.io.files import StrPath
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
 from lexfuse.progress import Progress, no_progress
 from lexfuse.report.canvas import check_plot

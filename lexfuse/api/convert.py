@@ -4,7 +4,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from lexfuse.files import StrPath
+from lexfuse.io.files import StrPath
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
 from lexfuse.lexicon.read import LexiconSource, as_sources, read_lexica, read_table
 from lexfuse.lexicon.write import check_target, write_lexicon

@@ -9,7 +9,6 @@ import pyarrow as pa
 
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.errors import LexfuseError
-from lexfuse.files import StrPath, check_output
 from lexfuse.fusion import baselines, models
 from lexfuse.fusion.device import choose_device
 from lexfuse.fusion.evidence import default_trust
@@ -17,6 +16,7 @@ from lexfuse.fusion.options import MODELS
 from lexfuse.fusion.pooling import Pooling
 from lexfuse.fusion.posterior import fused_table
 from lexfuse.fusion.views import vocabulary_of
+from lexfuse.io.files import StrPath, check_output
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
 from lexfuse.lexicon.provenance import Provenance, Source
 from lexfuse.lexicon.read import LexiconSource, as_sources, read_lexica

@@ -12,15 +12,15 @@ import polars as pl
 import pyarrow as pa
 
 from lexfuse.adaptation.induction import MAX_RATIO, induced_ratios
-from lexfuse.adaptation.labelled import check_labels_differ, corpus_name, labelled_batches, training_corpora
 from lexfuse.adaptation.stored_rows import StoredRows
 from lexfuse.adaptation.trust import Trial, agreement, fit_trust
+from lexfuse.corpus.labelled import check_labels_differ, corpus_name, labelled_batches, training_corpora
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.errors import LexfuseError
-from lexfuse.files import StrPath
 from lexfuse.fusion.evidence import DEFAULT_TRUST, default_trust
 from lexfuse.fusion.pooling import Pooling
 from lexfuse.fusion.views import vocabulary_of
+from lexfuse.io.files import StrPath
 from lexfuse.lexicon.provenance import Provenance, Scale, Source
 from lexfuse.lexicon.read import LexiconSource, as_sources, read_lexica
 from lexfuse.lexicon.schema import CONVERTED, provenance_of, with_provenance

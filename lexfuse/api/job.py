@@ -10,7 +10,7 @@ import polars as pl
 from lexfuse.api.scorer import scorer
 from lexfuse.corpus.read import Totals
 from lexfuse.errors import LexfuseError
-from lexfuse.files import StrPath
+from lexfuse.io.files import StrPath
 from lexfuse.lexicon.options import ReadOptions
 from lexfuse.scoring.panel import Panel
 

@@ -11,7 +11,7 @@ from lexfuse.api.scorer import as_list
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.stream import append_columns, appended_batches, appended_table
 from lexfuse.errors import LexfuseError
-from lexfuse.files import StrPath, check_output, names_folder
+from lexfuse.io.files import StrPath, check_output, names_folder
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
 from lexfuse.progress import Progress, no_progress
 from lexfuse.scoring import frames

@@ -9,6 +9,7 @@ from typing import Any
 import polars as pl
 import pyarrow as pa
 
+from lexfuse.analysis.shifts import Part, part_of, word_shift
 from lexfuse.api.job import SIGNATURE_KEY
 from lexfuse.api.scorer import as_list, scorer
 from lexfuse.api.summarize import check_results
@@ -17,13 +18,12 @@ from lexfuse.corpus.finished import write_finished
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.read import Reading
 from lexfuse.errors import LexfuseError
-from lexfuse.files import StrPath
+from lexfuse.io.files import StrPath
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
 from lexfuse.progress import Progress, no_progress
 from lexfuse.report.shift import SIDES_KEY, headline, plot_shift
 from lexfuse.scoring.panel import Panel
 from lexfuse.scoring.scorer import Scorer
-from lexfuse.scoring.shifts import Part, part_of, word_shift
 
 note = logging.getLogger("lexfuse").info
 

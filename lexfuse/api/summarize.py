@@ -3,16 +3,16 @@ from typing import Any
 
 import pyarrow as pa
 
+from lexfuse.analysis.periods import Periods
+from lexfuse.analysis.scored import ScoredRows
 from lexfuse.corpus.finished import write_finished
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.output import output_format
 from lexfuse.errors import LexfuseError
-from lexfuse.files import StrPath, check_output
+from lexfuse.io.files import StrPath, check_output
 from lexfuse.progress import Progress, no_progress
 from lexfuse.report.canvas import check_plot
 from lexfuse.report.groups import plot_groups, plot_series
-from lexfuse.scoring.periods import Periods
-from lexfuse.scoring.scored import ScoredRows
 
 FORMAT = {"lexfuse_format": "summary 1"}
 

@@ -5,14 +5,14 @@ from typing import Any
 
 import pyarrow as pa
 
-from lexfuse.adaptation.labelled import corpus_name, dataset_splits
 from lexfuse.authorship.reviews import has_text, read_reviews
 from lexfuse.authorship.saved import save_model
 from lexfuse.authorship.settings import DEFAULT_DESIGN, TrainingSettings
 from lexfuse.authorship.training import check_designs, fit_model
+from lexfuse.corpus.labelled import corpus_name, dataset_splits
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.evaluation.models import Outcome
-from lexfuse.files import StrPath, check_output
+from lexfuse.io.files import StrPath, check_output
 from lexfuse.progress import Progress, no_progress
 
 

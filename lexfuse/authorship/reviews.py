@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from lexfuse.adaptation.labelled import read_labelled
 from lexfuse.authorship.settings import TrainingSettings
+from lexfuse.corpus.labelled import read_labelled
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.errors import LexfuseError
 

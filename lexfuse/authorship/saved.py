@@ -18,7 +18,7 @@ from lexfuse.authorship.reviews import Index, State, as_reviews, has_text
 from lexfuse.authorship.settings import DESIGNS, NEED_AUTHORS
 from lexfuse.authorship.stacked import Stacked
 from lexfuse.errors import LexfuseError
-from lexfuse.files import StrPath, whole_file
+from lexfuse.io.files import StrPath, whole_file
 
 FORMAT_VERSION = 1
 Rater = Stacked | Linear | Cnn

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from lexfuse.files import StrPath
+from lexfuse.io.files import StrPath
 
 DESIGNS = ("stacked", "linear", "cnn", "cnn+dl", "cnn+isn")
 DEFAULT_DESIGN = "stacked"

@@ -9,7 +9,7 @@ from lexfuse.authorship.reviews import Index
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.read import place, read_fields
 from lexfuse.errors import LexfuseError
-from lexfuse.files import StrPath
+from lexfuse.io.files import StrPath
 from lexfuse.progress import Progress
 
 MAX_DIMENSIONS = 4096

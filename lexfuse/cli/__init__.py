@@ -13,7 +13,7 @@ import click
 
 from lexfuse import __version__
 from lexfuse.errors import LexfuseError
-from lexfuse.text.normal import printable
+from lexfuse.io.printable import printable
 
 COMMANDS = [
     "score",

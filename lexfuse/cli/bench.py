@@ -9,8 +9,8 @@ from lexfuse.cli.learning import label_option, training_options
 from lexfuse.cli.reading import reading_options
 from lexfuse.cli.rules import lexicon_option, rule_options
 from lexfuse.cli.terminal import print_table, progress_bar
+from lexfuse.io.printable import printable
 from lexfuse.report.figures import as_markdown, readable
-from lexfuse.text.normal import printable
 
 
 @click.command()

@@ -6,8 +6,8 @@ import click
 from lexfuse.cli.reading import reading_options
 from lexfuse.cli.terminal import print_table
 from lexfuse.data import BUNDLED_FUSION
+from lexfuse.io.printable import printable
 from lexfuse.lexicon.options import ReadOptions
-from lexfuse.text.normal import printable
 
 
 @click.command()

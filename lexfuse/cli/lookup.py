@@ -6,9 +6,9 @@ import click
 from lexfuse.cli.reading import reading_options
 from lexfuse.cli.rules import lexicon_option
 from lexfuse.cli.terminal import print_table
+from lexfuse.io.printable import printable
 from lexfuse.lexicon.options import ReadOptions
 from lexfuse.report.figures import Figure
-from lexfuse.text.normal import printable
 
 
 # Entries such as -_- look like options.

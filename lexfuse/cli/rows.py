@@ -7,7 +7,7 @@ from typing import Any
 import click
 from rich.cells import cell_len, set_cell_size
 
-from lexfuse.text.normal import printable
+from lexfuse.io.printable import printable
 
 # Blue and orange, which colour-blind readers can tell apart.
 POSITIVE, NEGATIVE = 33, 208

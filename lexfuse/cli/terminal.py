@@ -4,9 +4,9 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
+from lexfuse.io.printable import printable
 from lexfuse.progress import Progress, no_progress
 from lexfuse.report.figures import Figure
-from lexfuse.text.normal import printable
 
 
 def print_table(rows: Iterable[Mapping[str, object]], title: str = "", caption: str = "") -> None:

@@ -13,8 +13,8 @@ from itertools import chain
 from typing import IO, Any, NamedTuple
 
 from lexfuse.corpus import batch
-from lexfuse.decoding import encoding_of
 from lexfuse.errors import LexfuseError
+from lexfuse.io.decoding import encoding_of
 
 # How long a batch waits to be filled from a pipe.
 PATIENCE_SECONDS = 0.2

@@ -6,7 +6,7 @@ import pyarrow as pa
 from lexfuse.corpus import writers
 from lexfuse.corpus.columns import written
 from lexfuse.corpus.output import as_array, opened, output_format
-from lexfuse.files import StrPath, write_all
+from lexfuse.io.files import StrPath, write_all
 
 
 def write_finished(table: pa.Table, output: StrPath, to: str | None = None) -> None:

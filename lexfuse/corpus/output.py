@@ -10,7 +10,7 @@ from typing import IO, Any
 from lexfuse.corpus.options import OUTPUT_FORMATS
 from lexfuse.corpus.recognise import PACKED_SUFFIXES, format_by_name
 from lexfuse.errors import LexfuseError
-from lexfuse.files import StrPath, whole_file
+from lexfuse.io.files import StrPath, whole_file
 
 
 def output_format(output: StrPath | None, to: str | None) -> str:

@@ -12,7 +12,7 @@ from lexfuse.corpus.inputs import list_inputs
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.recognise import format_by_name, unpacked_name
 from lexfuse.errors import LexfuseError
-from lexfuse.files import remove_drafts, whole_file
+from lexfuse.io.files import remove_drafts, whole_file
 
 _RECEIPT = ".done"
 

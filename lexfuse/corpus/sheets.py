@@ -15,8 +15,8 @@ from lexfuse.corpus.batch import Batch, Request
 from lexfuse.corpus.fields import distinct
 from lexfuse.corpus.header import HEAD_ROWS, find_header, note_title
 from lexfuse.corpus.jsonrows import load_objects
-from lexfuse.files import StrPath
-from lexfuse.spreadsheets import sheet_rows, sheets
+from lexfuse.io.files import StrPath
+from lexfuse.io.spreadsheets import sheet_rows, sheets
 
 
 def sheet_batches(workbook: StrPath, file: str, request: Request) -> Iterator[Batch]:

@@ -15,7 +15,7 @@ from lexfuse.corpus.jsonlines import json_lines
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.output import as_array, opened, output_format
 from lexfuse.corpus.read import Reading, Totals
-from lexfuse.files import StrPath, check_output, write_all
+from lexfuse.io.files import StrPath, check_output, write_all
 from lexfuse.progress import Progress, no_progress
 
 if TYPE_CHECKING:

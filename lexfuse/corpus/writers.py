@@ -13,7 +13,7 @@ import polars as pl
 import pyarrow as pa
 
 from lexfuse.corpus.columns import as_series, written
-from lexfuse.spreadsheets import FORMULA, guard, write_sheet
+from lexfuse.io.spreadsheets import FORMULA, guard, write_sheet
 
 ROW_GROUP_BYTES = 16_000_000
 # A spreadsheet reads these as numbers, so they need no guard, and a guard would spoil them for other readers.

@@ -10,8 +10,8 @@ from pathlib import Path
 from types import UnionType
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
-from lexfuse.decoding import decode
 from lexfuse.errors import LexfuseError
+from lexfuse.io.decoding import decode
 from lexfuse.lexicon.provenance import Scale
 
 Column = str | int  # Headers, alternatives joined by `|`; or a position counted from 1.

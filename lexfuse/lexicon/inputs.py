@@ -14,11 +14,11 @@ from typing import IO, Any
 
 import pyarrow as pa
 
-from lexfuse.decoding import decode
 from lexfuse.errors import LexfuseError
+from lexfuse.io.decoding import decode
+from lexfuse.io.spreadsheets import MAX_PACKING_RATIO, XLS_MAGIC, XLSX_MAGIC, check_archive, sheets
 from lexfuse.lexicon.grid import Grid
 from lexfuse.lexicon.syntax import arrow, delimited, json_entries
-from lexfuse.spreadsheets import MAX_PACKING_RATIO, XLS_MAGIC, XLSX_MAGIC, check_archive, sheets
 
 MAX_FILE_BYTES = 512 << 20
 MAX_FILES = 1_000

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from lexfuse.errors import LexfuseError
-from lexfuse.files import StrPath
+from lexfuse.io.files import StrPath
 from lexfuse.lexicon.cells import is_number, numbers
 from lexfuse.lexicon.grid import Grid, mask, matches
 from lexfuse.lexicon.inputs import files_of

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import pyarrow as pa
 
 from lexfuse.errors import LexfuseError
-from lexfuse.files import StrPath
+from lexfuse.io.files import StrPath
 from lexfuse.lexicon.adapter import OWN_TABLE, Adapter, adapter_named
 from lexfuse.lexicon.inputs import File, NotALexicon, files_of
 from lexfuse.lexicon.merge import Lexicon

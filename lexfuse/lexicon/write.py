@@ -12,13 +12,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lexfuse.errors import LexfuseError
-from lexfuse.files import StrPath, check_output, whole_file, write_all
+from lexfuse.io.files import StrPath, check_output, whole_file, write_all
+from lexfuse.io.spreadsheets import FORMULA, MAX_CELL_CHARACTERS, write_sheet
 from lexfuse.lexicon import export
 from lexfuse.lexicon.options import OUTPUT_FORMATS
 from lexfuse.lexicon.provenance import METADATA_KEY
 from lexfuse.lexicon.schema import provenance_of
 from lexfuse.lexicon.syntax.arrow import as_text
-from lexfuse.spreadsheets import FORMULA, MAX_CELL_CHARACTERS, write_sheet
 
 _EXTENSIONS = {".parquet": "parquet", ".pq": "parquet", ".tsv": "tsv", ".tab": "tsv", ".dic": "liwc"}
 _EXTENSIONS |= {".json": "json", ".csv": "csv", ".xlsx": "xlsx"}

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from lexfuse.authorship.profiles import Profiles
-from lexfuse.files import StrPath
+from lexfuse.io.files import StrPath
 from lexfuse.report.canvas import NEGATIVE, POSITIVE, canvas
 
 if TYPE_CHECKING:

@@ -4,9 +4,9 @@ from itertools import groupby
 
 import pyarrow as pa
 
-from lexfuse.files import StrPath
+from lexfuse.io.files import StrPath
+from lexfuse.io.printable import printable
 from lexfuse.report.canvas import NEUTRAL, PALETTE, canvas
-from lexfuse.text.normal import printable
 
 PANELS_A_ROW = 3
 

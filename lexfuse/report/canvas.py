@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lexfuse.errors import LexfuseError
-from lexfuse.files import StrPath, check_output, whole_file
+from lexfuse.io.files import StrPath, check_output, whole_file
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from lexfuse.text.normal import printable
+from lexfuse.io.printable import printable
 
 _PERCENTAGES = {"macro_f1": "macro-F1", "coverage": "coverage", "spearman": "Spearman"}
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&$~#]|(?<![^\W_])_|_(?![^\W_])")

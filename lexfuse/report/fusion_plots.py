@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lexfuse.files import StrPath
+from lexfuse.io.files import StrPath
+from lexfuse.io.printable import printable
 from lexfuse.report.canvas import NEGATIVE, NEUTRAL, POSITIVE, canvas
 from lexfuse.report.inside import Inside
-from lexfuse.text.normal import printable
 
 HEIGHT = np.sqrt(3)
 # Named words lie this far apart, across or down, so that no two names overlap.

@@ -7,11 +7,11 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from lexfuse.files import StrPath
+from lexfuse.analysis.periods import Periods
+from lexfuse.io.files import StrPath
+from lexfuse.io.printable import printable
 from lexfuse.report.canvas import NEUTRAL, PALETTE, canvas
 from lexfuse.report.figures import Figure
-from lexfuse.scoring.periods import Periods
-from lexfuse.text.normal import printable
 
 MAX_GROUPS = 50
 MAX_SERIES = 7  # The palette's eighth colour is too pale for a line.

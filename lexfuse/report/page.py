@@ -10,14 +10,14 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pyarrow as pa
 
-from lexfuse.files import StrPath, whole_file
+from lexfuse.io.files import StrPath, whole_file
+from lexfuse.io.printable import printable
 from lexfuse.lexicon.scales import described, spelled
 from lexfuse.lexicon.schema import provenance_of
 from lexfuse.lexicon.signature import signature
 from lexfuse.report import fusion_plots
 from lexfuse.report.figures import Figure
 from lexfuse.report.inside import Inside
-from lexfuse.text.normal import printable
 
 CONTESTED_WORDS = 25
 

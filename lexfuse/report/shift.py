@@ -8,11 +8,11 @@ from typing import Any
 
 import pyarrow as pa
 
-from lexfuse.files import StrPath
+from lexfuse.io.files import StrPath
+from lexfuse.io.printable import printable
 from lexfuse.report.canvas import NEGATIVE, NEUTRAL, POSITIVE, canvas
 from lexfuse.report.figures import Figure
 from lexfuse.report.groups import label
-from lexfuse.text.normal import printable
 
 SIDES_KEY = "lexfuse_sides"
 MAX_BARS = 200

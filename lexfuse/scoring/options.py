@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from lexfuse.errors import LexfuseError
-from lexfuse.files import StrPath
+from lexfuse.io.files import StrPath
 from lexfuse.text.rules import DEFAULT_LANGUAGE, Rules, load_rules
 
 AVERAGES = ("tokens", "matched")

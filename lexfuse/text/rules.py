@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from lexfuse.errors import LexfuseError
-from lexfuse.files import StrPath
+from lexfuse.io.files import StrPath
 from lexfuse.text.normal import normal_word
 
 LANGUAGES = Path(__file__).with_name("languages")

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 import lexfuse
 from lexfuse import LexfuseError
+from lexfuse.io.spreadsheets import write_sheet
 from lexfuse.lexicon.adapter import built_in
 from lexfuse.lexicon.schema import CONVERTED, provenance_of
-from lexfuse.spreadsheets import write_sheet
 
 EXPECTED = {
     "afinn": {"=(": [-2], "=*": [3], "not snug": [-3], "snug": [2], "soggy": [-1]},

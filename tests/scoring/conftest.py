@@ -1,13 +1,6 @@
-from pathlib import Path
-
 import pytest
 
 import lexfuse
-
-
-@pytest.fixture(scope="session")
-def cafe():
-    return Path(__file__).parents[2] / "fixtures/lexica/own/cafe.tsv"
 
 
 @pytest.fixture(scope="session")

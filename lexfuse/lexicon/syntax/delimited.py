@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lexfuse.errors import LexfuseError
+from lexfuse.io.spreadsheets import FORMULA
 from lexfuse.lexicon.cells import is_value
 from lexfuse.lexicon.grid import JOINT, SAMPLE_ROWS, Grid, matches
-from lexfuse.spreadsheets import FORMULA
 
 MAX_LINE_BYTES = 1 << 20
 MAX_LINES = 10_000_000

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from lexfuse.errors import LexfuseError
-from lexfuse.text.normal import printable
+from lexfuse.io.printable import printable
 
 StrPath = str | os.PathLike[str]
 

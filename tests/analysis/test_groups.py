@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import lexfuse
+from lexfuse.analysis import groups
 from lexfuse.corpus import batch
-from lexfuse.scoring import groups
 
 COLUMNS = ["count", "polarity", "low", "high", "coverage", "with_match", "blank"]
 

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 import lexfuse
 from lexfuse import LexfuseError
+from lexfuse.analysis.dates import local_times
 from lexfuse.corpus import batch
 from lexfuse.corpus.options import CorpusOptions
-from lexfuse.scoring.dates import local_times
 
 
 def read(*values):

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from lexfuse.analysis.groups import DECIMALS, Tally, natural_key
+from lexfuse.analysis.scored import group_labels
 from lexfuse.corpus.read import place
 from lexfuse.errors import LexfuseError
-from lexfuse.scoring.groups import DECIMALS, Tally, natural_key
-from lexfuse.scoring.scored import group_labels
 from lexfuse.scoring.scorer import Scorer
 
 note = logging.getLogger("lexfuse").info

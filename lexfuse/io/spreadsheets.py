@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from lexfuse.errors import LexfuseError
-from lexfuse.files import StrPath
+from lexfuse.io.files import StrPath
 
 XLSX_MAGIC = b"PK\x03\x04"
 XLS_MAGIC = b"\xd0\xcf\x11\xe0"

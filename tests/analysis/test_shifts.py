@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 import lexfuse
 from lexfuse import LexfuseError
+from lexfuse.analysis import groups
 from lexfuse.corpus import batch
 from lexfuse.report.shift import drawable, readable
-from lexfuse.scoring import groups
 
 WORDS = st.sampled_from(["good", "bad", "not", "very", "but", "table", ".", ":)", "<3"])
 TEXTS = st.lists(st.none() | st.lists(WORDS).map(" ".join), max_size=8).map(lambda texts: [*texts, "table"])

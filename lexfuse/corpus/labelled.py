@@ -10,7 +10,7 @@ import polars as pl
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.read import place, read_fields
 from lexfuse.errors import LexfuseError
-from lexfuse.files import StrPath
+from lexfuse.io.files import StrPath
 
 log = logging.getLogger("lexfuse")
 

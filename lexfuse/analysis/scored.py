@@ -8,6 +8,9 @@ from typing import Any
 
 import polars as pl
 
+from lexfuse.analysis.dates import ORDERS
+from lexfuse.analysis.groups import Tally, merged, moments, sorted_naturally, summary
+from lexfuse.analysis.periods import Periods
 from lexfuse.corpus.batch import Column, JsonText, Request, Rows
 from lexfuse.corpus.columns import as_series
 from lexfuse.corpus.fields import renames
@@ -15,9 +18,6 @@ from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.read import Reading, place
 from lexfuse.errors import LexfuseError
 from lexfuse.progress import Progress
-from lexfuse.scoring.dates import ORDERS
-from lexfuse.scoring.groups import Tally, merged, moments, sorted_naturally, summary
-from lexfuse.scoring.periods import Periods
 
 note = logging.getLogger("lexfuse").info
 

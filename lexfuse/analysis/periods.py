@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from lexfuse.analysis.dates import ORDERS, check_timezone, local_times
 from lexfuse.corpus.read import place
 from lexfuse.errors import LexfuseError
-from lexfuse.scoring.dates import ORDERS, check_timezone, local_times
 
 # Each name of a unit, and polars' own.
 _UNITS = {"min": "m", "minute": "m", "hour": "h", "day": "d", "week": "w", "month": "mo", "quarter": "q", "year": "y"}

@@ -1,0 +1,1 @@
+"""What scores say about groups, periods and the words behind a difference."""

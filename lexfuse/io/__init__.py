@@ -1,0 +1,1 @@
+"""Bytes, archives, encodings, tables and whole-or-nothing output: one of each, and no polars."""
