@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 
 _ROWS_SHOWN = 40
 _SIDE_HELP = "The .dic categories, labels or word lists that are {}; * matches anything."
+_MISSING: dict[str, Any] = {
+    "metavar": "N,M",
+    "help": "Codes that mean a missing score or label, such as 99,-9; or `none`.",
+}
 _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "format": ("--from", {"metavar": "F", "help": "The lexicon's format (see `lexfuse formats`), or a .toml adapter."}),
     "word_column": ("--word-column", {"metavar": "C", "help": "Your list's column of words: a header or a number."}),
@@ -27,7 +31,12 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "negative": ("--negative", {"multiple": True, "metavar": "A,B", "help": _SIDE_HELP.format("negative")}),
     "language": ("--lexicon-language", {"metavar": "CODE", "help": "The language of your list, such as de."}),
     "name": ("--lexicon-name", {"metavar": "NAME", "help": "The lexicon's name, in place of its file's."}),
+    "encoding": ("--lexicon-encoding", {"metavar": "NAME", "help": "The lexicon file's encoding, such as cp1251."}),
+    "missing": ("--missing", _MISSING),
 }
+
+# For a command that reads labels but no lexicon; `reading_options` gives it to the others as `options.missing`.
+missing_option = click.option("--missing", **_MISSING)
 
 to_option = click.option(
     "--to",

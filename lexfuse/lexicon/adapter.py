@@ -31,6 +31,7 @@ class Adapter:
     languages: dict[str, str] = field(default_factory=dict)
     licence: str = "none stated"
     restricted: bool = True
+    share_alike: bool = False
     citation: str = ""
     url: str = ""
     trust: float | None = None

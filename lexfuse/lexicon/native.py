@@ -101,4 +101,6 @@ def _as_classes(labels: np.ndarray) -> np.ndarray:
 
 def source_of(adapter: Adapter, name: str, sha256: str) -> Source:
     terms = adapter.licence, adapter.restricted, adapter.citation, adapter.url
-    return Source(name, adapter.scale, adapter.format, adapter.language, *terms, sha256, adapter.trust)
+    return Source(
+        name, adapter.scale, adapter.format, adapter.language, *terms, sha256, adapter.trust, adapter.share_alike
+    )

@@ -1,6 +1,9 @@
 """What a user can say to settle doubt about a lexicon file. Standard library only, so that `--help` is quick."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+
+from lexfuse.errors import LexfuseError
 
 OUTPUT_FORMATS = ("parquet", "tsv", "json", "csv", "xlsx", "vader", "afinn", "liwc", "lists")
 
@@ -19,12 +22,26 @@ class ReadOptions:
     negative: tuple[str, ...] = ()
     language: str | None = None
     name: str | None = None
+    encoding: str | None = None  # Such as cp1251, for a file that is neither Unicode nor Western European.
+    missing: tuple[float, ...] | None = None  # Codes that stand for no value. Empty says that there are none.
 
     def __post_init__(self) -> None:
         for side in ("positive", "negative"):
             given = getattr(self, side)
             names = ",".join([given] if isinstance(given, str) else given).split(",")
             object.__setattr__(self, side, tuple(name.strip() for name in names if name.strip()))
+        object.__setattr__(self, "missing", stated_codes(self.missing))
+
+
+def stated_codes(given: float | str | Iterable[float | str] | None) -> tuple[float, ...] | None:
+    """`99`, `"99,-9"` or `[99, -9]` as a tuple of numbers, and `"none"` as an empty one."""
+    if given is None:
+        return None
+    codes = ",".join(map(str, [given] if isinstance(given, str | float | int) else given)).lower().split(",")
+    try:
+        return tuple(float(code) for code in codes if code.strip() not in ("", "none"))
+    except ValueError as error:
+        raise LexfuseError(f"--missing {given}: is not a number; give codes such as 99,-9, or `none`") from error
 
 
 DEFAULTS = ReadOptions()

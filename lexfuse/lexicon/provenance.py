@@ -10,8 +10,11 @@ from typing import Any, Literal
 from lexfuse import __version__
 from lexfuse.errors import LexfuseError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 METADATA_KEY = "lexfuse"
+
+# Version 1 did not record which sources ask for like terms. These were the formats whose lexica did.
+_SHARE_ALIKE_IN_VERSION_1 = {"afinn", "emoji", "labmt", "sentiwordnet", "sentiwords", "sentiws", "socal"}
 
 ScaleKind = Literal["binary", "classes", "real", "pair", "ratings"]
 
@@ -26,6 +29,28 @@ class Scale:
 
 
 @dataclass(frozen=True)
+class Category:
+    name: str
+    # A rating such as arousal is averaged over the matched words. Any other category is a share of all tokens.
+    is_mean: bool = False
+    # The stated range of a rating.
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True)
+class Credit:
+    """A corpus, model or lexicon that a source was made from."""
+
+    kind: Literal["corpus", "model", "lexicon"]
+    name: str
+    citation: str = ""
+    licence: str = "none stated"
+    version: str = ""
+    url: str = ""
+
+
+@dataclass(frozen=True)
 class Source:
     name: str
     scale: Scale
@@ -37,6 +62,11 @@ class Source:
     url: str = ""
     sha256: str = ""
     trust: float | None = None  # The weight of its pseudocount in `fuse`; None takes the default.
+    share_alike: bool = False  # The licence asks that what is made from it be shared under like terms.
+    derived: bool = False  # A model estimated the values from other sources; nobody rated these words.
+    built_from: tuple[Credit, ...] = ()
+    has_polarity: bool = True  # False for a lexicon of categories alone, whose `scale` then means nothing.
+    categories: tuple[Category, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -45,17 +75,34 @@ class Provenance:
     sources: tuple[Source, ...]
     settings: dict[str, Any] = field(default_factory=dict)
     lexfuse_version: str = __version__
+    categories: tuple[Category, ...] = ()  # Those that a fusion pooled.
 
     def to_json(self) -> str:
-        return json.dumps({"format_version": FORMAT_VERSION, **asdict(self)})
+        return json.dumps({"format_version": FORMAT_VERSION, **asdict(self, dict_factory=_without_defaults)})
 
     @classmethod
     def from_json(cls, stored: str | bytes, origin: str) -> "Provenance":
         try:
             fields = json.loads(stored)
-            if fields.pop("format_version") > FORMAT_VERSION:
+            if (version := fields.pop("format_version")) > FORMAT_VERSION:
                 raise LexfuseError(f"{origin}: was written by a newer lexfuse; upgrade to read it")
-            sources = tuple(Source(**{**each, "scale": Scale(**each["scale"])}) for each in fields.pop("sources"))
-            return cls(sources=sources, **fields)
+            sources = tuple(_source(each, version) for each in fields.pop("sources"))
+            categories = tuple(Category(**each) for each in fields.pop("categories", ()))
+            return cls(sources=sources, categories=categories, **fields)
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise LexfuseError(f"{origin}: its lexfuse metadata is damaged; make the table again") from error
+
+
+def _source(fields: dict[str, Any], version: int) -> Source:
+    if version == 1:
+        fields["share_alike"] = fields.get("format") in _SHARE_ALIKE_IN_VERSION_1
+    fields["scale"] = Scale(**fields["scale"])
+    fields["built_from"] = tuple(Credit(**each) for each in fields.get("built_from", ()))
+    fields["categories"] = tuple(Category(**each) for each in fields.get("categories", ()))
+    return Source(**fields)
+
+
+def _without_defaults(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Hundreds of categories must fit in one cell of a spreadsheet."""
+    stated = dict(fields)
+    return {"name": stated["name"]} if stated.get("is_mean") is False else stated

@@ -9,6 +9,8 @@ from lexfuse.lexicon.provenance import METADATA_KEY, Provenance
 LABEL = pa.list_(pa.float32())
 
 CONVERTED = pa.schema([("word", pa.string()), ("lexicon", pa.string()), ("label", LABEL), ("wildcard", pa.bool_())])
+# A row with a category holds the word's weight or rating in it. A polarity's row has none.
+CATEGORISED = CONVERTED.append(pa.field("category", pa.string()))
 
 _POSTERIOR = ["polarity", "positive", "negative", "neutral", "beta_positive", "beta_negative", "beta_neutral", "sd"]
 
