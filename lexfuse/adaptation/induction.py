@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 
 import polars as pl
 
-from lexfuse.adaptation.ratios import rating_sides, terms
+from lexfuse.adaptation.ratios import rating_sides
+from lexfuse.adaptation.terms import terms
 from lexfuse.scoring.panel import slices
 from lexfuse.scoring.scorer import Scorer, Settings
 from lexfuse.text.rules import Rules
