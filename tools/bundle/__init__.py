@@ -1,0 +1,1 @@
+"""The steps of tools/rebuild_bundle.py."""
