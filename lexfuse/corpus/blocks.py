@@ -8,8 +8,8 @@ import polars as pl
 
 from lexfuse.corpus import batch
 from lexfuse.corpus.batch import Fault, fault
-from lexfuse.corpus.chunks import Chunk
 from lexfuse.errors import LexfuseError
+from lexfuse.io.chunks import Chunk
 
 MAX_ROW_BYTES = 128 << 20
 NOT_TEXT = "has bytes that do not fit the file's encoding", "name the encoding with --encoding"

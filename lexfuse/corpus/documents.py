@@ -9,9 +9,10 @@ import polars as pl
 from lexfuse.corpus import batch
 from lexfuse.corpus.batch import Batch, Request, Rows, fault, name_of
 from lexfuse.corpus.blocks import MAX_ROW_BYTES, NOT_TEXT, Block, numbered_lines
-from lexfuse.corpus.chunks import Chunk, in_utf8, unpacked
 from lexfuse.corpus.columns import load_columns
 from lexfuse.errors import LexfuseError
+from lexfuse.io.chunks import Chunk, unpacked
+from lexfuse.io.decoding import in_utf8
 
 
 def plain_batches(blocks: Iterable[Block], file: str) -> Iterator[Batch]:
@@ -51,7 +52,7 @@ def _document(path: Path, name: str, encoding: str | None) -> str:
     data = bytearray()
     with path.open("rb") as stream:
         chunks = (Chunk(piece) for piece in iter(lambda: stream.read(1 << 16), b""))
-        for chunk in in_utf8(unpacked(chunks, name), encoding, name):
+        for chunk in in_utf8(unpacked(chunks, name, 1 << 16), name, encoding):
             data += chunk.data
             if len(data) > MAX_ROW_BYTES:
                 raise LexfuseError(f"{name}: is longer than {MAX_ROW_BYTES >> 20} MiB; split it")

@@ -5,9 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from lexfuse.errors import LexfuseError
-
-LISTED_FIELDS = 30
+from lexfuse.errors import LexfuseError, MissingField
 
 
 def folded(name: str) -> str:
@@ -56,12 +54,8 @@ def field_names(schema: Mapping[str, Any]) -> list[str]:
     return names
 
 
-def missing(origin: str, wanted: str, names: Collection[str], remedy: str) -> LexfuseError:
-    # Names that end like the wanted one are the likeliest remedy, so they are never cut from the list.
-    likeliest = sorted(names, key=lambda name: not folded(name).endswith(folded(wanted)))
-    listed = ", ".join(repr(name[:60]) for name in likeliest[:LISTED_FIELDS]) or "none"
-    more = " and more" if len(names) > LISTED_FIELDS else ""
-    return LexfuseError(f"{origin}: has no field {wanted!r} (fields found: {listed}{more}); {remedy}")
+def missing(origin: str, wanted: str, names: Collection[str], remedy: str) -> MissingField:
+    return MissingField(origin, wanted, names, remedy)
 
 
 def ambiguous(origin: str, wanted: str, found: Iterable[str]) -> LexfuseError:

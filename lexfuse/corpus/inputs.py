@@ -18,12 +18,13 @@ from typing import Any
 import polars as pl
 
 from lexfuse.corpus import jsonrows
-from lexfuse.corpus.batch import Batch, Request, name_of
+from lexfuse.corpus.batch import Batch, Request, batch_bytes, name_of
 from lexfuse.corpus.blocks import line_blocks, with_line_feeds
-from lexfuse.corpus.chunks import Chunk, in_utf8, peek, read_chunks, unpacked
 from lexfuse.corpus.options import INPUT_FORMATS, CorpusOptions
 from lexfuse.corpus.recognise import MAGIC, binary_format, ends_lines_in_returns, format_by_name, text_format
 from lexfuse.errors import LexfuseError
+from lexfuse.io.chunks import Chunk, peek, read_chunks, unpacked
+from lexfuse.io.decoding import in_utf8
 
 HEAD_BYTES = 1 << 17
 # Files about a folder's tables, which do not make it a folder of documents.
@@ -56,10 +57,10 @@ class Input:
     def _file_batches(self, request: Request, options: CorpusOptions) -> Iterator[Batch]:
         with ExitStack() as stack:
             stream = stack.enter_context(self.content.open("rb")) if self.content else sys.stdin.buffer
-            stored, chunks = peek(self._measured(read_chunks(stream)), 8)
-            head, chunks = peek(unpacked(chunks, self.name), 8)
+            stored, chunks = peek(self._measured(read_chunks(stream, batch_bytes())), 8)
+            head, chunks = peek(unpacked(chunks, self.name, batch_bytes()), 8)
             if not (binary := binary_format(head)):
-                yield from _text_batches(in_utf8(chunks, options.encoding, self.name), self.name, request, options)
+                yield from _text_batches(in_utf8(chunks, self.name, options.encoding), self.name, request, options)
                 return
             path = self.content
             if not (path and path.is_file() and stored == head):  # Both formats are read from their end.

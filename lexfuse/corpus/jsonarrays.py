@@ -14,9 +14,9 @@ import polars as pl
 
 from lexfuse.corpus.batch import Batch, Fault, fault
 from lexfuse.corpus.blocks import MAX_ROW_BYTES, NOT_TEXT, UNDECODED, has_undecoded, too_long
-from lexfuse.corpus.chunks import Chunk
 from lexfuse.corpus.jsonrows import DECODER, TOO_DEEP, invalid, load_objects
 from lexfuse.errors import LexfuseError
+from lexfuse.io.chunks import Chunk
 
 # The state after each token that may follow a state. "" is outside any array.
 NEXT = {

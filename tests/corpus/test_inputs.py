@@ -98,7 +98,7 @@ def test_a_folder_gives_a_row_for_each_document(read, save, tmp_path):
     save(".hidden", "no")
     assert read(tmp_path, "path") == [("", str(first)), ("café\ntwo lines", str(second))]
     save("photo.png", b"\x89PNG\0")
-    with pytest.raises(LexfuseError, match=r"photo\.png: is not plain text"):
+    with pytest.raises(LexfuseError, match=r"photo\.png: is not text"):
         read(tmp_path)
 
 

@@ -1,0 +1,51 @@
+"""Telling formats apart by a file's name and first bytes."""
+
+import re
+from pathlib import PurePath
+
+from lexfuse.errors import UnreadFormat
+
+PACKED_SUFFIXES = (".gz", ".zst", ".zstd", ".bz2", ".xz")
+SUFFIXES = {f".{name}": name for name in ("jsonl", "json", "csv", "tsv", "parquet", "xlsx")}
+SUFFIXES |= {".ndjson": "jsonl", ".tab": "tsv", ".pq": "parquet", ".xls": "xlsx", ".xlsm": "xlsx", ".txt": "lines"}
+SUFFIXES |= {".srt": "subtitles", ".vtt": "subtitles"}
+MAGIC = {b"PAR1\x15": "parquet", b"PK\x03\x04": "zip", b"PK\x05\x06": "zip", b"\xd0\xcf\x11\xe0": "xlsx"}
+
+HEAD_BYTES = 264
+# Each by its first bytes, with the way out.
+UNREAD = {
+    rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01\x00": "a Stata file; in Stata, run: export delimited using data.csv",
+    rb"\$FL[23]@\(#\)": "an SPSS file; in SPSS, choose File > Export > CSV Data",
+    rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}LIB": "a SAS file; write it as CSV with PROC EXPORT",
+    rb"(?:RD[XA][23]\n)?X\n\0\0\0[\x02\x03]": "an R data file; in R, write it with write.csv()",
+    rb"\x80[\x02-\x05][\x95c\]}(]": "a Python pickle, which can run code; write it as Parquet or CSV",
+    rb"ARROW1\0|FEA1": "a Feather file; write it as Parquet",
+    rb"SQLite format 3\0": "an SQLite database; export the table as CSV",
+    rb"%PDF-": "a PDF; save its text as .txt, for example with pdftotext",
+    rb"\{\\rtf1": "an RTF document; save it as plain text",
+    rb"7z\xbc\xaf|Rar!\x1a": "a 7z or RAR archive; unpack it first",
+    rb"(?s).{257}ustar[\0 ]": "a tar archive; unpack it first, with tar -xf",
+}
+# These are zip archives, each known by a member.
+UNREAD_ZIPS = {
+    "word/document.xml": "a Word document; save it as plain text",
+    "ppt/presentation.xml": "a PowerPoint file; save its text as .txt",
+    "xl/workbook.bin": "a binary Excel workbook; save it as .xlsx",
+    "mimetype": "an OpenDocument or EPUB file; save it as .xlsx, CSV or plain text",
+}
+
+
+def unpacked_name(path: PurePath) -> PurePath:
+    return path.with_suffix("") if path.suffix.lower() in PACKED_SUFFIXES else path
+
+
+def format_by_name(path: PurePath) -> str | None:
+    return SUFFIXES.get(unpacked_name(path).suffix.lower())
+
+
+def binary_format(head: bytes, origin: str) -> str | None:
+    """`parquet`, `xlsx`, `zip` (which may yet be a workbook), or None for what may be text."""
+    for magic, what in UNREAD.items():
+        if re.match(magic, head):
+            raise UnreadFormat(f"{origin}: is {what}")
+    return next((kind for magic, kind in MAGIC.items() if head.startswith(magic)), None)
