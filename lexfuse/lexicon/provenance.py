@@ -65,6 +65,7 @@ class Source:
     share_alike: bool = False  # The licence asks that what is made from it be shared under like terms.
     derived: bool = False  # A model estimated the values from other sources; nobody rated these words.
     built_from: tuple[Credit, ...] = ()
+    reason: str = ""  # Set on a list of terms that a fusion holds at zero: why they carry no polarity.
     has_polarity: bool = True  # False for a lexicon of categories alone, whose `scale` then means nothing.
     categories: tuple[Category, ...] = ()
 
