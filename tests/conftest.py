@@ -28,3 +28,16 @@ def run():
 @pytest.fixture(scope="session")
 def cafe():
     return Path(__file__).parents[1] / "fixtures/lexica/own/cafe.tsv"
+
+
+@pytest.fixture
+def save_sheet():
+    def save(path, rows):
+        from openpyxl import Workbook
+
+        book = Workbook()
+        for row in rows:
+            book.active.append(row)
+        book.save(path)
+
+    return save

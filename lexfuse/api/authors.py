@@ -12,10 +12,10 @@ from lexfuse.authorship.reviews import read_reviews, require_authors, usable
 from lexfuse.authorship.settings import TrainingSettings
 from lexfuse.corpus.labelled import corpus_name, training_corpora
 from lexfuse.corpus.options import CorpusOptions
-from lexfuse.corpus.output import output_format
 from lexfuse.corpus.stream import append_columns
 from lexfuse.fusion.device import choose_device
-from lexfuse.io.files import StrPath, check_output
+from lexfuse.io.files import StrPath
+from lexfuse.io.output import output_format
 from lexfuse.progress import Progress, no_progress
 from lexfuse.report.authors import plot_authors
 from lexfuse.report.canvas import check_plot
@@ -44,9 +44,8 @@ def authors(
     corpora = training_corpora(corpus)
     settings, origin = TrainingSettings(author_field=author_field, seed=seed), corpus_name(corpora)
     if output is not None:
-        output_format(None if output == "-" else output, to)
-        check_output(output, corpora)
-    check_plot(plot, corpora)
+        output_format(output, to)
+    check_plot(plot, corpora, beside=output)
     device = choose_device(gpu)
     options = replace(corpus_options or CorpusOptions(), **reading)
     reviews = usable(read_reviews(corpora, options, label_field, settings), origin)

@@ -16,7 +16,7 @@ from lexfuse.fusion.options import MODELS
 from lexfuse.fusion.pooling import Pooling
 from lexfuse.fusion.posterior import fused_table
 from lexfuse.fusion.views import vocabulary_of
-from lexfuse.io.files import StrPath, check_output
+from lexfuse.io.files import StrPath, check_outputs
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
 from lexfuse.lexicon.provenance import Provenance, Source
 from lexfuse.lexicon.read import LexiconSource, as_sources, read_lexica
@@ -60,7 +60,7 @@ def fuse(
         check_target(output, to, [*sources, *corpora, options.format])
     if report is not None and Path(report).suffix.lower() not in (".html", ".htm"):
         raise LexfuseError(f"--report {report}: is a web page; end its name in .html")
-    check_output(report, [*sources, *corpora, options.format])
+    check_outputs([report] if to == "lists" else [output, report], [*sources, *corpora, options.format])
     converted = read_lexica(sources, options)
     language = _language(provenance_of(converted).sources, language)
     vocabulary = vocabulary_of(converted)

@@ -44,7 +44,7 @@ def score(
     to_folder = names_folder(output)
     if scheduler and not to_folder:
         raise LexfuseError("--scheduler writes one output for each shard; name a folder for them, as in -o out/")
-    check_output(None if output == "-" or to_folder else output, [*as_list(lexicon), model, *text_options.values()])
+    check_output(None if to_folder else output, [*as_list(lexicon), model, *text_options.values()])
     job = Job.of(lexicon, model, explain, options, text_options)
     reading = corpus_options or CorpusOptions()
     reading = replace(reading, text_field=text_field or reading.text_field)

@@ -14,9 +14,9 @@ from lexfuse.api.job import SIGNATURE_KEY
 from lexfuse.api.scorer import as_list, scorer
 from lexfuse.api.summarize import check_results
 from lexfuse.corpus.batch import Request
-from lexfuse.corpus.finished import write_finished
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.read import Reading
+from lexfuse.corpus.writers import write_finished
 from lexfuse.errors import LexfuseError
 from lexfuse.io.files import StrPath
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions

@@ -5,11 +5,11 @@ import pyarrow as pa
 
 from lexfuse.analysis.periods import Periods
 from lexfuse.analysis.scored import ScoredRows
-from lexfuse.corpus.finished import write_finished
 from lexfuse.corpus.options import CorpusOptions
-from lexfuse.corpus.output import output_format
+from lexfuse.corpus.writers import write_finished
 from lexfuse.errors import LexfuseError
-from lexfuse.io.files import StrPath, check_output
+from lexfuse.io.files import StrPath
+from lexfuse.io.output import output_format
 from lexfuse.progress import Progress, no_progress
 from lexfuse.report.canvas import check_plot
 from lexfuse.report.groups import plot_groups, plot_series
@@ -62,8 +62,6 @@ def summarize(
 
 def check_results(output: StrPath | None, to: str | None, plot: StrPath | None, inputs: Sequence[object]) -> None:
     """Refuse, before any row is read, a table or a plot that could not be written."""
-    check_plot(plot, inputs)
+    check_plot(plot, inputs, beside=output)
     if output is not None:
-        path = None if output == "-" else output
-        check_output(path, inputs)
-        output_format(path, to)
+        output_format(output, to)

@@ -79,7 +79,7 @@ class Model:
 
 def save_model(model: Model, output: StrPath) -> None:
     header = json.dumps({"format": "lexfuse model", "format_version": FORMAT_VERSION, **vars(model.about)}, indent=2)
-    with whole_file(output) as draft, zipfile.ZipFile(draft, "w") as archive:
+    with whole_file(output) as stream, zipfile.ZipFile(stream, "w") as archive:
         for name, content in {"model.json": header.encode(), **_members(model.rater.state())}.items():
             archive.writestr(zipfile.ZipInfo(name), content)  # Undated, so the same model is the same file.
 

@@ -78,8 +78,10 @@ def lexfuse() -> None:
 
 
 def main() -> None:
-    # Unwind on `kill` as on Ctrl-C, so that no draft of an output is left behind.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Unwind on `kill` or a closed terminal as on Ctrl-C, so that no draft of an output is left behind.
+    for stop in signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM):
+        if signal.getsignal(stop) != signal.SIG_IGN:  # As `nohup` has it.
+            signal.signal(stop, signal.default_int_handler)
     # Left alone, polars' allocator keeps memory for each thread, and returns it between batches only to ask again.
     os.environ.setdefault("_RJEM_MALLOC_CONF", "narenas:1,dirty_decay_ms:5000")
     # Imports make many objects and no garbage; searching them for it is a tenth of a short run.

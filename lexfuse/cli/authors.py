@@ -39,7 +39,7 @@ def authors(corpora: tuple[str, ...], output: str | None, to: str | None, top: i
 
     if output is None and (to or not sys.stdout.isatty()):
         output = "-"
-    with progress_bar() as progress:
+    with progress_bar(output) as progress:
         table = authors(corpora, output=output, to=to, progress=progress, **given)
     if output != "-":
         _print_extremes(table, top)

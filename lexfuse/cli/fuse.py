@@ -41,7 +41,7 @@ def fuse(sources: tuple[str, ...], output: str | None, to: str | None, **setting
     """
     from lexfuse.api.fuse import fuse
 
-    with progress_bar() as progress:
+    with progress_bar(output) as progress:
         table = fuse(sources, output=output, to=to, progress=progress, **settings)
     if output is None:
         show_lexicon(table, None, to)

@@ -34,7 +34,7 @@ def induce(corpora: tuple[str, ...], output: str | None, to: str | None, **setti
     """
     from lexfuse.api.induce import induce
 
-    with progress_bar() as progress:
+    with progress_bar(output) as progress:
         table = induce(corpora, output=output, to=to, progress=progress, **settings)
     if output is None:
         show_lexicon(table, None, to)

@@ -2,13 +2,10 @@
 
 import sys
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
 
 import click
 
-from lexfuse.cli.terminal import progress_bar
 from lexfuse.corpus.options import OUTPUT_FORMATS
-from lexfuse.progress import Progress, no_progress
 
 _OPTIONS = [
     click.option("--plot", metavar="OUT", help="Also draw the result, as .png, .svg or .pdf."),
@@ -30,8 +27,3 @@ def result_options(command: Callable[..., None]) -> Callable[..., None]:
 def destination(output: str | None, to: str | None) -> str | None:
     """Where the table is written, or None if a person is to see it."""
     return output or (None if to is None and sys.stdout.isatty() else "-")
-
-
-def progress_beside(output: str | None) -> AbstractContextManager[Progress]:
-    """No bar where it would draw over the rows being written."""
-    return nullcontext(no_progress) if output == "-" and sys.stdout.isatty() else progress_bar()

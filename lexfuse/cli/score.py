@@ -63,6 +63,6 @@ def score(
 
         show_scores(corpora or ["-"], lexicon, RowPrinter(), **given)
         return
-    with progress_bar() as progress:
+    with progress_bar(output or "-") as progress:
         paths = [Path(corpus) for corpus in corpora or ["-"]]
         score(paths, lexicon, output=output or "-", to=to, scheduler=scheduler, progress=progress, **given)

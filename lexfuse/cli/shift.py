@@ -4,9 +4,9 @@ import click
 
 from lexfuse.cli.corpus import corpus_options
 from lexfuse.cli.reading import reading_options
-from lexfuse.cli.results import destination, progress_beside, result_options
+from lexfuse.cli.results import destination, result_options
 from lexfuse.cli.rules import lexicon_option, override_option, rule_options
-from lexfuse.cli.terminal import print_table
+from lexfuse.cli.terminal import print_table, progress_bar
 
 
 @click.command()
@@ -43,7 +43,7 @@ def shift(a: str, b: str | None, lexicon: tuple[str, ...], output: str | None, *
     from lexfuse.report.shift import readable
 
     output = destination(output, given["to"])
-    with progress_beside(output) as progress:
+    with progress_bar(output) as progress:
         table = shift(a, b, lexicon, output=output, progress=progress, **given)
     if output is None:
         print_table(readable(table, given["top"]), caption="" if table else "No word of the lexicon occurs.")

@@ -4,8 +4,8 @@ from typing import Any
 import click
 
 from lexfuse.cli.corpus import corpus_options
-from lexfuse.cli.results import destination, progress_beside, result_options
-from lexfuse.cli.terminal import print_table
+from lexfuse.cli.results import destination, result_options
+from lexfuse.cli.terminal import print_table, progress_bar
 
 ROWS_SHOWN = 500
 
@@ -38,7 +38,7 @@ def summarize(scores: tuple[str, ...], by: tuple[str, ...], output: str | None, 
 
     fields = [name.strip() for each in by for name in each.split(",") if name.strip()]
     output = destination(output, given["to"])
-    with progress_beside(output) as progress:
+    with progress_bar(output) as progress:
         table = summarize(scores or "-", fields, output=output, progress=progress, **given)
     if output is None:
         rest = f"The first {ROWS_SHOWN} of {len(table):,} groups. Write them all with -o FILE, or pipe them on."

@@ -1,8 +1,11 @@
 """Tables and progress for people at a terminal."""
 
+import os
+import stat
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 
 from lexfuse.io.printable import printable
 from lexfuse.progress import Progress, no_progress
@@ -40,10 +43,22 @@ def _cell(value: object) -> str:
     return "" if value is None else printable(str(value))
 
 
+def _may_be_shown(output: str) -> bool:
+    try:
+        status = os.fstat(sys.stdout.fileno()) if output == "-" else Path(output).stat()
+    except OSError:
+        return False
+    is_stream = not (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode))
+    return is_stream and not os.path.samestat(status, Path(os.devnull).stat())
+
+
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
-    """Yield `show(description, done, total)`, which draws a bar only if standard error is a terminal."""
-    if not sys.stderr.isatty():
+def progress_bar(output: str | None = None) -> Iterator[Progress]:
+    """Yield `show(description, done, total)`, which draws a bar only if standard error is a terminal.
+
+    There is none if the rows written to `output` may appear there too, straight or through a pipe.
+    """
+    if not sys.stderr.isatty() or (output and _may_be_shown(output)):
         yield no_progress
         return
     from rich.console import Console

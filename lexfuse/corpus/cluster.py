@@ -1,16 +1,20 @@
 """Running one function over many shards on a Dask cluster."""
 
+from __future__ import annotations
+
 import logging
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from lexfuse import __version__
-from lexfuse.corpus.shards import Shard
 from lexfuse.errors import LexfuseError
+
+if TYPE_CHECKING:
+    from lexfuse.corpus.shards import Shard
 
 log = logging.getLogger("lexfuse")
 

@@ -1,18 +1,27 @@
-"""A folder with one output for each input file, and receipts that let a rerun skip those that are finished."""
+"""A folder with one output for each input file, and receipts that say which outputs are whose and are finished."""
 
 import hashlib
 import json
+import logging
 import os
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
+
+from lexfuse.corpus.cluster import on_cluster
 from lexfuse.corpus.inputs import list_inputs
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.recognise import format_by_name, unpacked_name
 from lexfuse.errors import LexfuseError
 from lexfuse.io.files import remove_drafts, whole_file
+from lexfuse.io.formulas import gathering_guards, note_guards
+from lexfuse.progress import Progress
+
+note = logging.getLogger("lexfuse").info
 
 _RECEIPT = ".done"
 
@@ -24,23 +33,56 @@ class Shard:
     input: Path
     output: Path
 
+    def check_place(self) -> None:
+        """Refuse to replace a file that was not made from this input, as it was or as it is now."""
+        if not os.path.lexists(self.output):
+            return
+        receipt = self._receipt()
+        if receipt.get("input") == self._origin:
+            return
+        if not receipt or receipt["made_from"].get("input") != file_hash(self.input):
+            whose = f"was made from {receipt.get('input', 'another input')}" if receipt else "is not lexfuse's own"
+            raise LexfuseError(f"{self.output}: {whose}, and would be replaced; remove it, or choose another folder")
+
+    def finish(self, settings: dict[str, Any], write: Callable[[], dict[str, int]]) -> dict[str, int]:
+        """What `write` counts as it makes the output, or counted before if input, settings and output are the same."""
+        made_from = json.loads(json.dumps({"input": file_hash(self.input), **settings}))  # As a receipt would hold it.
+        self.output.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.hidden(".lock")):  # Another run may be at work on this very output.
+            self.check_place()
+            remove_drafts(self.output)
+            receipt = self._receipt()
+            if not self.output.exists():
+                self._sign({"made_from": {}})  # Or a kill before the next receipt would leave an output without one.
+            elif (held := file_hash(self.output)) != receipt.get("output"):
+                kept = self.output.replace(self.hidden(f".{held[:8]}.changed"))
+                note(f"{self.output}: has changed since it was written; kept as {kept.name}")
+            elif receipt["made_from"] == made_from:
+                return receipt["result"] | {"finished_before": 1}
+            with gathering_guards() as guards:
+                result = write() | guards
+            self._sign({"made_from": made_from, "output": file_hash(self.output), "result": result})
+            return result
+
+    def hidden(self, ending: str) -> Path:
+        return self.output.with_name(f".{self.output.name}{ending}")
+
     @property
-    def receipt(self) -> Path:
-        return self.output.with_name(f".{self.output.name}{_RECEIPT}")
+    def _origin(self) -> str:
+        """As seen from the output, so that a project's folder can move."""
+        same_drive = self.input.drive == self.output.drive
+        return os.path.relpath(self.input, self.output.parent) if same_drive else str(self.input)
 
-    def earlier_result(self, made_from: dict[str, Any]) -> dict[str, int] | None:
-        """What `sign` recorded, if the output is still the one that was made from the same input and settings."""
+    def _receipt(self) -> dict[str, Any]:
         try:
-            receipt = json.loads(self.receipt.read_bytes())
-            is_same = receipt["made_from"] == made_from and receipt["output"] == file_hash(self.output)
-            return receipt["result"] if is_same else None
+            receipt = json.loads(self.hidden(_RECEIPT).read_bytes())
+            return receipt if isinstance(receipt["made_from"], dict) else {}
         except (FileNotFoundError, ValueError, KeyError, TypeError):
-            return None
+            return {}
 
-    def sign(self, made_from: dict[str, Any], result: dict[str, int]) -> None:
-        with whole_file(self.receipt) as draft:
-            draft.write_text(json.dumps({"made_from": made_from, "output": file_hash(self.output), "result": result}))
-        remove_drafts(self.output)
+    def _sign(self, receipt: dict[str, Any]) -> None:
+        with whole_file(self.hidden(_RECEIPT)) as stream:
+            stream.write(json.dumps({"input": self._origin, **receipt}).encode())
 
 
 def file_hash(path: Path) -> str:
@@ -67,12 +109,36 @@ def list_shards(corpora: Sequence[Any], folder: Path, kind: str, options: Corpus
         # Some file systems ignore letter case.
         if (other := shards.setdefault(str(output).lower(), Shard(path, output))).input != path:
             raise LexfuseError(f"{path}: would share the output {output.name} with {other.input}; rename one of them")
+    for shard in shards.values():
+        shard.check_place()
+    folder.mkdir(parents=True, exist_ok=True)
     return list(shards.values())
 
 
-def other_outputs(folder: Path, shards: Sequence[Shard]) -> list[Path]:
+def finish_shards(
+    shards: Sequence[Shard],
+    folder: Path,
+    work: Callable[[Shard], dict[str, int]],
+    scheduler: str | None,
+    progress: Progress,
+) -> Counter[str]:
+    """Do the work here or on a cluster, say how it went, and add up what it counted."""
+    sums: Counter[str] = Counter()
+    progress(f"{len(shards):,} shards", 0, len(shards))
+    for done, result in enumerate(on_cluster(scheduler, work, shards) if scheduler else map(work, shards), 1):
+        sums.update(result)
+        progress(f"{done:,} of {len(shards):,} shards, {sums['rows']:,} rows", done, len(shards))
+    skipped = sums["finished_before"]
+    note(f"{folder}: {len(shards) - skipped:,} shards scored, {skipped:,} skipped as finished")
+    note_guards(sums["guarded"], str(folder))
+    if others := _other_outputs(folder, shards):
+        note(f"{folder}: also holds {len(others):,} output(s) of other runs, such as {others[0].name}")
+    return sums
+
+
+def _other_outputs(folder: Path, shards: Sequence[Shard]) -> list[Path]:
     """Those of earlier runs on other inputs, which a reader of the whole folder would take for this run's."""
-    receipts = set(folder.resolve().rglob(f".*{_RECEIPT}")) - {shard.receipt for shard in shards}
+    receipts = set(folder.resolve().rglob(f".*{_RECEIPT}")) - {shard.hidden(_RECEIPT) for shard in shards}
     outputs = (receipt.with_name(receipt.name[1:].removesuffix(_RECEIPT)) for receipt in receipts)
     return sorted(output for output in outputs if output.exists())
 

@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import polars as pl
 
 from lexfuse.corpus.batch import Request, Rows
 from lexfuse.corpus.jsonlines import json_lines
 from lexfuse.corpus.options import CorpusOptions
-from lexfuse.corpus.output import as_array, opened, output_format
 from lexfuse.corpus.read import Reading, Totals
-from lexfuse.io.files import StrPath, check_output, write_all
+from lexfuse.io.files import StrPath, check_output, explained, replaced_file
+from lexfuse.io.output import json_array, output_format, write_pieces
 from lexfuse.progress import Progress, no_progress
 
 if TYPE_CHECKING:
@@ -40,19 +40,16 @@ def append_columns(
     progress: Progress = no_progress,
 ) -> Totals:
     """Write to `output`, or else to standard output. `metadata` is stored where the format has room for it."""
-    output = None if output == "-" else output
+    output = output or "-"
     kind = output_format(output, to)
     render: Any = partial(json_lines, keep=keep) if kind in ("jsonl", "json") else _pack
     reading = _reading(corpora, compute, options, fields, keep, progress, render)
     named = [corpora] if isinstance(corpora, str | Path) else corpora
     check_output(output, [*named, *(source.content for source in reading.inputs)])
-    with opened(output) as stream:
-        if kind == "jsonl":
-            write_all(reading, stream)
-        elif kind == "json":
-            write_all(as_array(reading), stream)
-        else:
-            _write_with_header(reading, kind, stream, output, metadata or {})
+    if kind in ("jsonl", "json"):
+        write_pieces(reading if kind == "jsonl" else json_array(reading), output)
+    else:
+        _write_with_header(reading, kind, output, metadata or {})
     return reading.totals
 
 
@@ -117,32 +114,29 @@ def _pack(rows: Rows, computed: pl.DataFrame) -> Any:
 
 
 @contextmanager
-def _spooled(reading: Reading[Any], folder: Path | None) -> Iterator[Any]:
+def _spooled(reading: Reading[Any], folder: Path | None, check: Callable[[int], None] | None = None) -> Iterator[Any]:
     from lexfuse.corpus.spool import Spool
 
     with tempfile.TemporaryFile(dir=folder) as file:
         spool = Spool(file, reading.request.keep)
         for packed in reading:
             spool.add(packed)
+            if check:
+                check(reading.totals.rows)
         yield spool
 
 
-def _write_with_header(
-    reading: Reading[Any], kind: str, stream: IO[bytes], output: StrPath | None, metadata: Mapping[str, str]
-) -> None:
-    from lexfuse.corpus import writers
+def _write_with_header(reading: Reading[Any], kind: str, output: StrPath, metadata: Mapping[str, str]) -> None:
+    from lexfuse.corpus.writers import write_rows
+    from lexfuse.io.writers import check_sheet, check_sheet_rows
 
+    holds = {"parquet": lambda dtype: True, "xlsx": lambda dtype: not dtype.is_nested()}.get(
+        kind, lambda dtype: dtype == pl.String
+    )
+    check = partial(check_sheet_rows, output=output) if kind == "xlsx" else None
     # Beside the output, as the folder for temporary files is often small, or in memory.
-    to_file = output is not None and (Path(output).is_file() or not Path(output).exists())
-    with _spooled(reading, Path(output).resolve().parent if output and to_file else None) as spool:
-        if kind == "parquet":
-            writers.write_parquet(spool.tables(), stream, metadata)
-        elif kind == "xlsx":
-            writers.write_workbook(
-                spool.tables(lambda dtype: not dtype.is_nested()), stream, str(output or "standard output"), metadata
-            )
-        else:
-            write_all(
-                writers.delimited(spool.tables(lambda dtype: dtype == pl.String), "," if kind == "csv" else "\t"),
-                stream,
-            )
+    target = replaced_file(output)
+    with explained(output), _spooled(reading, target and target.parent, check) as spool:
+        if kind == "xlsx":
+            check_sheet(spool.tables(holds), output)
+        write_rows(spool.tables(holds), output, kind, metadata)

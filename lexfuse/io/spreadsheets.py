@@ -1,12 +1,10 @@
-"""Excel workbooks, and keeping text in a CSV from being run as a formula."""
+"""The cells of Excel workbooks."""
 
 import io
-import math
 import re
 import warnings
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
@@ -19,24 +17,10 @@ XLS_MAGIC = b"\xd0\xcf\x11\xe0"
 MAX_UNPACKED_BYTES = 1 << 30
 # Real sheets pack about 10 to 1, and very repetitive ones 30 to 1.
 MAX_PACKING_RATIO = 100
-MAX_ROWS, MAX_COLUMNS, MAX_CELL_CHARACTERS = 1_048_576, 16_384, 32_767
-
-# Text that gets a leading apostrophe in a CSV. Apostrophes before the sign count too, so that `unguard` is exact.
-# Python, Arrow and polars all read this pattern.
-FORMULA = r"^'*[=+\-@\t\r]"
-_FORMULA = re.compile(FORMULA)
+MAX_ROWS = 1_048_576
 
 # Characters that XML cannot hold are spelled `_x001B_` in a workbook, and so is an underscore that looks like one.
-_UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 _SPELLED_OUT = re.compile(r"_x(00[01][0-9A-Fa-f]|005[Ff]|FFF[EF])_")
-
-
-def guard(text: str) -> str:
-    return f"'{text}" if _FORMULA.match(text) else text
-
-
-def unguard(text: str) -> str:
-    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
 def sheet_rows(workbook: StrPath | bytes, origin: str) -> Iterator[tuple[Any, ...]]:
@@ -124,40 +108,3 @@ def _xls_sheets(file: IO[bytes], origin: str) -> Iterator[tuple[str, Iterator[tu
             yield tuple([readers[kind](value) if kind in readers else value or None for kind, value in cells])
 
     yield from ((sheet.name, rows(sheet)) for sheet in book.sheets() if not sheet.visibility)
-
-
-def write_sheet(
-    path: StrPath, header: Sequence[str], rows: Iterable[Sequence[Any]], origin: str = "the output"
-) -> None:
-    """Write an .xlsx in which every string is a text cell. What Excel cannot hold is refused, never cut."""
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-
-    def cell(value: Any, number: int) -> Any:
-        if isinstance(value, int | float) and (abs(value) >= 10**15 if isinstance(value, int) else math.isinf(value)):
-            value = str(value)  # Excel keeps 15 digits, which would change a long id, and knows no infinity.
-        if not isinstance(value, str):
-            return None if value != value else value
-        spelled = _UNWRITABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", value)
-        if len(spelled) > MAX_CELL_CHARACTERS:
-            raise LexfuseError(
-                f"{origin}, row {number}: a cell is longer than Excel's {MAX_CELL_CHARACTERS:,} characters;"
-                " write CSV or Parquet"
-            )
-        text = WriteOnlyCell(sheet, spelled)
-        text.data_type = "s"
-        return text
-
-    if len(header) > MAX_COLUMNS:
-        raise LexfuseError(f"{origin}: has more than Excel's {MAX_COLUMNS:,} columns; write CSV or Parquet")
-    book = Workbook(write_only=True)
-    sheet = book.create_sheet()
-    try:
-        for number, row in enumerate(chain([header], rows), 1):
-            if number > MAX_ROWS:
-                raise LexfuseError(f"{origin}: has more than Excel's {MAX_ROWS:,} rows; write CSV or Parquet")
-            sheet.append([cell(value, number) for value in row])
-    except BaseException:
-        sheet.close()  # Or its half-written stream complains when it is collected.
-        raise
-    book.save(path)

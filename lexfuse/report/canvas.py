@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lexfuse.errors import LexfuseError
-from lexfuse.io.files import StrPath, check_output, whole_file
+from lexfuse.io.files import StrPath, check_outputs, whole_file
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -28,11 +28,11 @@ _STYLE: dict[str, Any] = {
 }
 
 
-def check_plot(output: StrPath | None, inputs: Iterable[object] = ()) -> None:
-    """Refuse, before any work is done, a plot that could not be saved."""
-    if output is not None:
-        _format(output)
-        check_output(output, inputs)
+def check_plot(plot: StrPath | None, inputs: Iterable[object] = (), beside: StrPath | None = None) -> None:
+    """Refuse, before any work is done, a plot that could not be saved, or the output `beside` it."""
+    if plot is not None:
+        _format(plot)
+    check_outputs([beside, plot], inputs)
 
 
 @contextmanager
@@ -47,8 +47,8 @@ def canvas(output: StrPath, width: float = 9, height: float = 5) -> Iterator["Fi
         warnings.filterwarnings("ignore", message="Glyph .* missing")
         figure = Figure(figsize=(width, height), layout="constrained")
         yield figure
-        with whole_file(output) as draft:
-            figure.savefig(draft, format=kind, dpi=150, metadata=_METADATA[kind])
+        with whole_file(output) as stream:
+            figure.savefig(stream, format=kind, dpi=150, metadata=_METADATA[kind])
 
 
 def _format(output: StrPath) -> str:

@@ -41,8 +41,8 @@ def write_report(fused: pa.Table, output: StrPath) -> None:
             ["Source", "Licence", "Citation"], ([each.name, each.licence, each.citation] for each in provenance.sources)
         ),
     )
-    with whole_file(output) as draft:
-        draft.write_text(page, encoding="utf-8")
+    with whole_file(output) as stream:
+        stream.write(page.encode())
 
 
 def _sources(inside: Inside) -> str:

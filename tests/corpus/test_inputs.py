@@ -14,7 +14,6 @@ import pytest
 from lexfuse import LexfuseError
 from lexfuse.corpus.fields import find_field
 from lexfuse.corpus.read import read_fields
-from lexfuse.io.spreadsheets import write_sheet
 
 sizes = pytest.mark.usefixtures("any_batch_size")
 LINES = b'{"text": "a"}\n{"text": "b"}\n'
@@ -123,9 +122,9 @@ def test_typed_tables_give_strings(read, tmp_path):
 
 
 @sizes
-def test_a_workbook(append, tmp_path):
+def test_a_workbook(append, tmp_path, save_sheet):
     rows = [[], ["id", "Text", "day"], [1, "a", datetime.date(2024, 5, 6)], [], ["007", 2.5, None, "aside"]]
-    write_sheet(tmp_path / "a.xlsx", ["A title"], rows)
+    save_sheet(tmp_path / "a.xlsx", [["A title"], *rows])
     assert append(tmp_path / "a.xlsx") == [
         {"id": 1, "Text": "a", "day": "2024-05-06", "tokens": 1},
         {"id": "007", "Text": 2.5, "day": None, "column_4": "aside", "tokens": 3},

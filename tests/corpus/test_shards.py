@@ -156,12 +156,12 @@ def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed(shards, sc
     command = [sys.executable, "-m", "lexfuse", "score", "shards", "-l", cafe, "-o", "out/", "--scheduler", address]
     with subprocess.Popen(command, stderr=subprocess.PIPE) as running:
         # A draft is named for the process that is writing it.
-        wait_for(lambda: running.poll() is not None or any(root.glob(f"out/.*.{workers[0].pid}.part.jsonl")))
+        wait_for(lambda: running.poll() is not None or any(root.glob(f"out/.*.jsonl.{workers[0].pid}-*.part")))
         assert running.poll() is None
         workers[0].kill()
         assert running.wait(120) == 0
     assert outputs(root / "out") == outputs(root / "local")
-    assert not list(root.glob("out/.*.part.jsonl"))
+    assert not list(root.glob("out/.*.jsonl.[0-9]*.part"))
 
     (root / "shards/part-0.jsonl.gz").write_text('{"text": "a"}\n{"text": \n')
     failed = score("--scheduler", address)

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 import lexfuse
 from lexfuse import LexfuseError
-from lexfuse.io.spreadsheets import write_sheet
 from lexfuse.lexicon.adapter import built_in
 from lexfuse.lexicon.schema import CONVERTED, provenance_of
 
@@ -137,8 +136,8 @@ def test_other_editions(name, text, expected, saved, labels):
     assert sources(saved(name, text))[0].citation
 
 
-def test_a_workbook_may_hold_the_word_false_as_a_boolean(tmp_path, labels):
-    write_sheet(tmp_path / "basic.xlsx", ["Entry", "Positiv", "Negativ"], [[False, None, "Negativ"]])
+def test_a_workbook_may_hold_the_word_false_as_a_boolean(tmp_path, labels, save_sheet):
+    save_sheet(tmp_path / "basic.xlsx", [["Entry", "Positiv", "Negativ"], [False, None, "Negativ"]])
     assert labels(tmp_path / "basic.xlsx") == {"false": [0]}
 
 

@@ -134,7 +134,7 @@ def test_no_entry_becomes_a_formula(saved, tmp_path):
     lexfuse.convert(source, output=tmp_path / "faces.csv")
     lexfuse.convert(source, output=tmp_path / "faces.xlsx")
     lines = (tmp_path / "faces.csv").read_text("utf-8-sig").splitlines()
-    assert [line.split(",")[0] for line in lines[1:]] == ["'+1", "'-_-", "'=)", "'@x"]
+    assert [line.split(",")[0] for line in lines[1:]] == ["+1", "'-_-", "'=)", "'@x"]
     cells = load_workbook(tmp_path / "faces.xlsx").active["A"][1:]
     assert [(cell.value, cell.data_type) for cell in cells] == [(word, "s") for word in ("+1", "-_-", "=)", "@x")]
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lexfuse.errors import LexfuseError
-from lexfuse.io.spreadsheets import FORMULA
+from lexfuse.io.formulas import FORMULA
 from lexfuse.lexicon.cells import is_value
 from lexfuse.lexicon.grid import JOINT, SAMPLE_ROWS, Grid, matches
 
