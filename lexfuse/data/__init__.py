@@ -1,5 +1,40 @@
 """The bundled lexica. NOTICE.md gives their authors and licences."""
 
 from pathlib import Path
+from typing import TypeVar
+
+from lexfuse.errors import LexfuseError
+from lexfuse.text.codes import language_code
+
+AnySource = TypeVar("AnySource")
 
 BUNDLED_FUSION = Path(__file__).with_name("fused.parquet")
+LANGUAGES = Path(__file__).with_name("languages")
+
+
+def bundled_languages() -> list[str]:
+    return ["en", *sorted(path.parent.name for path in LANGUAGES.glob("*/fused.parquet"))]
+
+
+def bundled_fusion(language: str) -> Path | None:
+    path = BUNDLED_FUSION if language == "en" else LANGUAGES / language / BUNDLED_FUSION.name
+    return path if path.is_file() else None
+
+
+def bundle_of(source: object) -> Path | None:
+    """The fusion that the SOURCE `bundled` or `bundled:es` names; its sources lie beside it. None for any other."""
+    if not isinstance(source, str) or source.partition(":")[0] != "bundled":
+        return None
+    language = source.partition(":")[2] or "en"
+    if fusion := bundled_fusion(language_code(language) or "und"):
+        return fusion
+    raise LexfuseError(
+        f"no lexicon is bundled for the language {language}, only for {', '.join(bundled_languages())}; "
+        f"give one of your own, or make one with `lexfuse extend bundled --language {language} -o FILE`"
+    )
+
+
+def in_language(source: AnySource, language: str | None) -> AnySource | str:
+    """`bundled` stands for the bundle of the language in use."""
+    is_general = isinstance(source, str) and source == "bundled"
+    return f"bundled:{language}" if is_general and language not in (None, "en") else source

@@ -1,0 +1,34 @@
+"""The many ways in which a language is written down, as one short code."""
+
+import re
+
+NAMES = {
+    "ar": "Arabic",
+    "de": "German",
+    "en": "English",
+    "es": "Spanish",
+    "fr": "French",
+    "it": "Italian",
+    "nl": "Dutch",
+    "pl": "Polish",
+    "pt": "Portuguese",
+    "ru": "Russian",
+    "tr": "Turkish",
+    "zh": "Chinese",
+}
+_BY_NAME = {name.lower(): code for code, name in NAMES.items()}
+_TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]{1,8})*")
+
+
+def language_code(given: str) -> str | None:
+    """`pt` for pt-BR, pt_PT, por or Portuguese. None for what names no language, such as `und` or a file."""
+    given = given.strip().lower()
+    if not (tag := _TAG.fullmatch(given)):
+        return _BY_NAME.get(given)
+    if tag[1] in NAMES:
+        return tag[1]
+    import langcodes
+
+    if not langcodes.tag_is_valid(tag[1]):
+        return None
+    return langcodes.Language.get(tag[1]).prefer_macrolanguage().language
