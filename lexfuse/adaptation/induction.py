@@ -1,89 +1,123 @@
-"""A lexicon of a domain's own words and bigrams, weighted by their shrunk log-count ratio."""
+"""A domain's own lexicon, and how well it predicts rows that it was not learned from."""
 
-from collections.abc import Callable, Iterable, Iterator
+import logging
+import math
+from dataclasses import dataclass, replace
 
+import numpy as np
 import polars as pl
+import pyarrow as pa
 
-from lexfuse.adaptation.ratios import rating_sides
-from lexfuse.adaptation.terms import terms
-from lexfuse.scoring.panel import slices
-from lexfuse.scoring.scorer import Scorer, Settings
+from lexfuse.adaptation.counted import MAX_RATIO, counted
+from lexfuse.adaptation.learning import Freedom, TermValues, learn
+from lexfuse.adaptation.sample import LabelledSample
+from lexfuse.adaptation.terms import common_terms
+from lexfuse.adaptation.trust import agreement
+from lexfuse.corpus.labelled import check_labels_differ
+from lexfuse.errors import LexfuseError
+from lexfuse.lexicon.provenance import Credit, Provenance, Scale, Source
+from lexfuse.lexicon.scales import Floats
+from lexfuse.lexicon.schema import CONVERTED, provenance_of, with_provenance
+from lexfuse.progress import Progress
 from lexfuse.text.rules import Rules
 
-# The ends of the scale: a term seven times as common on one side as on the other.
-MAX_RATIO = 2.0
-# Every term is taken to have been seen in this many more texts, on both sides alike,
-PRIOR_TEXTS = 10.0
-# and in this many more for each middling text that it was seen in.
-PER_MIDDLING_TEXT = 2.0
-# A term of one text says nothing about others, and may be somebody's name.
-MIN_TEXTS = 2
-# A bigram hides its words from the scorer, so it must differ from their sum by this many standard errors.
-BIGRAM_ERRORS = 2.0
-# Past this many distinct terms, the rarer half is forgotten. Only the choice of terms is affected, not their counts.
-MAX_COUNTED = 3_000_000
-MAX_ENTRIES = 100_000
+note = logging.getLogger("lexfuse").info
 
-Batches = Callable[[], Iterable[pl.DataFrame]]  # Of `text` and `label`; called once for each pass.
-
-_POSITIVE, _NEGATIVE, _TEXTS, _RATIO = map(pl.col, ("positive", "negative", "texts", "ratio"))
+MIN_ROWS = 20
+MAX_TERMS = 100_000
+# A lexicon earns no trust unless its held-out correlation is this many standard errors above nothing.
+MIN_ERRORS = 2.0
+TRUST = 5.0
+RATIO_CITATION = "Gui, Xu, He, Lu and Wei (2016). Intersubjectivity and Sentiment: From Language to Knowledge. IJCAI."
 
 
-def induced_ratios(batches: Batches, lowest: float, highest: float, rules: Rules) -> pl.DataFrame:
-    """`word` and `value`, sorted by word. One pass chooses the terms, and a second counts them as they are scored."""
-
-    def uses(find: Callable[[pl.Series], pl.DataFrame]) -> Iterator[pl.DataFrame]:
-        for batch in batches():
-            for start, texts in slices(batch["text"]):
-                found = find(texts).unique()
-                label = pl.lit(batch["label"].gather(found["row"] + start))
-                mirrored = pl.when("negated").then(lowest + highest - label).otherwise(label)
-                yield found.select("term", *rating_sides(mirrored, lowest, highest), texts=pl.lit(1, pl.Int64))
-
-    chosen = _chosen(_summed(uses(lambda texts: terms(texts).select("row", "term", negated=False))), rules)
-    scorer = Scorer(chosen.to_frame("word").with_columns(wildcard=False, value=1.0), Settings(rules))
-
-    def matches(texts: pl.Series) -> pl.DataFrame:
-        found, _ = scorer.match(texts)
-        return found.select("row", "negated", term=chosen.gather(found["entry"]))
-
-    ratios = _with_ratios(_summed(uses(matches)))
-    return ratios.select(word="term", value=_RATIO.clip(-MAX_RATIO, MAX_RATIO).round(2) + 0.0).sort("word")
+def starting_values(fusion: pa.Table) -> TermValues:
+    """A fusion's values. The terms that it holds at zero, such as names, stay out of the fit."""
+    values = fusion["polarity"].to_numpy().astype(float)
+    for source in provenance_of(fusion).sources:
+        if source.reason and source.trust != 0:
+            values[fusion[f"{source.name}_label"].is_valid().to_numpy()] = np.nan
+    return TermValues(fusion["word"].to_pylist(), values[:, None], fusion["wildcard"].to_numpy())
 
 
-def _summed(parts: Iterable[pl.DataFrame]) -> pl.DataFrame:
-    def total(frames: list[pl.DataFrame]) -> pl.DataFrame:
-        return pl.concat(frames).group_by("term").sum()
-
-    held: list[pl.DataFrame] = []
-    for part in parts:
-        held.append(total([part]))
-        if sum(map(len, held)) > MAX_COUNTED:
-            held = [_commonest(total(held), MAX_COUNTED // 2)]
-    return total(held)
+def lexicon_table(terms: TermValues, source: Source, settings: dict[str, object] | None = None) -> pa.Table:
+    """One target's values as a converted table."""
+    labels = pl.Series(terms.values.round(2) + 0.0).arr.to_list()
+    rows = pl.DataFrame({"word": terms.words, "lexicon": source.name, "label": labels, "wildcard": terms.wildcard})
+    provenance = Provenance("converted", (source,), settings or {})
+    return with_provenance(rows.sort("word").to_arrow().cast(CONVERTED), provenance)
 
 
-def _commonest(counts: pl.DataFrame, most: int) -> pl.DataFrame:
-    return counts.top_k(most, by=["texts", "term"]) if len(counts) > most else counts
+@dataclass(frozen=True)
+class Induction:
+    sample: LabelledSample
+    origin: str
+    general: pa.Table  # The fusion that the lexicon will be used beside.
+    rules: Rules
+    method: str
 
+    def lexicon(self, name: str, language: str, progress: Progress) -> pa.Table:
+        rows = self.sample.rows
+        if len(rows) < MIN_ROWS:
+            raise LexfuseError(f"{self.origin}: has {len(rows)} labelled texts; give at least {MIN_ROWS}, or better hundreds")
+        check_labels_differ(rows["label"].min(), rows["label"].max(), self.origin)
+        start = starting_values(self.general)
+        published = pl.Series(start.words, dtype=pl.String)
+        terms = common_terms(rows["text"], published=published)["term"].head(MAX_TERMS)
+        if terms.is_empty():
+            raise LexfuseError(f"{self.origin}: no word occurs in enough different texts; check --text-field")
+        # Most of a lexicon is of no concern to one corpus.
+        is_used = np.bincount(start.uses(rows["text"], self.rules)[0].indices, minlength=len(start.words)) > 0
+        start = start[is_used | published.is_in(terms.implode()).to_numpy() | np.isnan(start.strongest)]
 
-def _with_ratios(counts: pl.DataFrame) -> pl.DataFrame:
-    """The paper's ratio, with smoothing that is dealt to the two sides in their own proportion."""
-    share = (_POSITIVE.sum() + 1) / (_POSITIVE.sum() + _NEGATIVE.sum() + 2)
-    smoothing = PRIOR_TEXTS + PER_MIDDLING_TEXT * (_TEXTS - _POSITIVE - _NEGATIVE)
-    p, q = _POSITIVE + share * smoothing, _NEGATIVE + (1 - share) * smoothing
-    ratios = counts.with_columns(ratio=((p / share) / (q / (1 - share))).log(), error=(1 / p + 1 / q).sqrt())
-    return ratios.filter(_TEXTS >= MIN_TEXTS)
+        tested, before, after = self._held_out(start, terms, progress)
+        learned = self._learned(self.sample, start, terms)
+        moved = learned[self._is_worth_listing(learned, start, terms)]
+        predicts = after * math.sqrt(tested) > MIN_ERRORS
+        note(f"{name}: {len(moved.words):,} terms from {len(rows):,} texts")
+        note(f"correlation with the labels of {tested:,} held-out texts: {before:.2f} before, {after:.2f} after")
+        if before * math.sqrt(tested) < -MIN_ERRORS:
+            note("texts with higher labels read as more negative; if 1 is your best mark, reverse the labels")
+        if not predicts:
+            note("that is no better than chance, so `fuse` gives the lexicon no weight; more texts may help")
+        source = replace(self._source(name, language), trust=TRUST if predicts else 0.0)
+        settings = {"rows": len(rows), "held_out_rows": tested, "held_out_correlation": round(after, 3)}
+        return lexicon_table(moved, source, {"method": self.method, **settings})
 
+    def _learned(self, sample: LabelledSample, start: TermValues, terms: pl.Series) -> TermValues:
+        if self.method == "ratio":
+            return counted(sample.rows["text"], 2 * sample.labels.targets[:, 0] - 1, terms, self.rules)
+        return learn(sample.rows["text"], sample.labels, start, terms, self.rules, Freedom())
 
-def _chosen(counts: pl.DataFrame, rules: Rules) -> pl.Series:
-    ratios = _with_ratios(counts)
-    is_bigram = pl.col("term").str.contains(" ", literal=True)
-    words = ratios.filter(~is_bigram)
-    first, second = (pl.col("term").str.split(" ").list.get(place) for place in (0, 1))
-    literal = sum(each.replace_strict(words["term"], words["ratio"], default=0.0) for each in (first, second))
-    telling = pl.min_horizontal(_RATIO.abs(), (_RATIO - literal).abs()) > BIGRAM_ERRORS * pl.col("error")
-    # As an entry, "is not" would keep "not" from negating what follows.
-    ruled = [*rules.negators, *rules.intensifiers, *rules.contrasts, *rules.clause_ends]
-    bigrams = ratios.filter(is_bigram).filter(telling, ~first.is_in(ruled), ~second.is_in(ruled))
-    return _commonest(pl.concat([words, bigrams]), MAX_ENTRIES)["term"]
+    def _held_out(self, start: TermValues, terms: pl.Series, progress: Progress) -> tuple[int, float, float]:
+        """How many rows were held out, and the correlation on them of the starting and of the learned values."""
+        folds, scores = self.sample.folds(), []
+        for done, fold in enumerate(folds):
+            progress("Learning", done, len(folds) + 1)
+            texts = self.sample.rows["text"].filter(fold)
+            learned = self._learned(self.sample[~fold], start, terms)
+            polarities = [self._polarity(each, texts) for each in (start, learned)]
+            scores.append(np.stack([*polarities, self.sample.labels.targets[fold, 0]]))
+        progress("Learning", len(folds), len(folds) + 1)
+        before, after, labels = np.concatenate(scores, axis=1)
+        return len(labels), agreement(before, labels), agreement(after, labels)
+
+    def _polarity(self, terms: TermValues, texts: pl.Series) -> Floats:
+        uses, tokens = terms.uses(texts, self.rules)
+        return uses @ np.nan_to_num(terms.strongest) / tokens
+
+    @staticmethod
+    def _is_worth_listing(learned: TermValues, start: TermValues, terms: pl.Series) -> np.ndarray:
+        """A zero is worth listing only where it overrules a value."""
+        may_be_shared, had_value = set(terms), set(start[np.abs(start.strongest) > 0].words)
+        says_something = (np.abs(learned.strongest) > 0) | [word in had_value for word in learned.words]
+        return says_something & [word in may_be_shared for word in learned.words]
+
+    def _source(self, name: str, language: str) -> Source:
+        source = Source(name, Scale("real", -1, 1), "induced", language, "that of its corpus", derived=True)
+        source = replace(source, sha256=self.sample.sha256)
+        if self.method == "ratio":
+            return replace(source, scale=Scale("real", -MAX_RATIO, MAX_RATIO), citation=RATIO_CITATION)
+        started_from = provenance_of(self.general).sources
+        credits = tuple(Credit("lexicon", each.name, each.citation, each.licence) for each in started_from)
+        return replace(source, built_from=credits, share_alike=any(each.share_alike for each in started_from))
