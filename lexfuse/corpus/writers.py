@@ -8,22 +8,23 @@ import pyarrow as pa
 from lexfuse.corpus.columns import as_series, written
 from lexfuse.io.files import StrPath
 from lexfuse.io.output import json_array, output_format, write_pieces
-from lexfuse.io.writers import write_tables
+from lexfuse.io.writers import SPELLED, write_tables
 
 
 def write_rows(tables: Iterable[pa.Table], output: StrPath | None, kind: str, metadata: Mapping[str, str]) -> None:
     """Write tables with one schema as Parquet, CSV, TSV or a workbook."""
-    write_tables(tables if kind == "parquet" else map(_flat, tables), output, kind, metadata)
 
-
-def _flat(table: pa.Table) -> pa.Table:
-    def cells(column: pa.ChunkedArray) -> pa.ChunkedArray:
-        is_plain = pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
-        if is_plain or column.type in (pa.bool_(), pa.string(), pa.large_string()):
+    def cells(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array:
+        is_float = pa.types.is_floating(column.type)
+        if is_float and kind != "xlsx":  # polars spells floats four times as fast as Arrow.
+            return as_series(column).cast(pl.String).to_arrow().cast(SPELLED)
+        if is_float or pa.types.is_integer(column.type) or column.type in (pa.bool_(), pa.string(), pa.large_string()):
             return column
         return written(as_series(column)).to_arrow()
 
-    return pa.Table.from_arrays([cells(column) for column in table.columns], table.column_names)
+    if kind != "parquet":
+        tables = (pa.Table.from_arrays(list(map(cells, each.columns)), each.column_names) for each in tables)
+    write_tables(tables, output, kind, metadata)
 
 
 def write_finished(table: pa.Table, output: StrPath, to: str | None = None) -> None:

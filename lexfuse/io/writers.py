@@ -5,6 +5,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from io import BytesIO
 from itertools import chain
 from typing import IO, Any
 
@@ -17,6 +18,8 @@ from lexfuse.io.output import write_pieces
 
 ROW_GROUP_BYTES = 16_000_000
 PIECE_ROWS = 50_000
+# In CSV and TSV, a column of this type holds numbers that the caller has spelled already.
+SPELLED = pa.large_binary()
 SHEET_ROWS, SHEET_COLUMNS, CELL_CHARACTERS = 1_048_576, 16_384, 32_767
 
 # Characters that XML cannot hold are spelled `_x001B_` in a workbook, and so is an underscore that looks like one.
@@ -101,19 +104,18 @@ def _delimited(
 
     def cells(column: pa.Array) -> pa.Array:
         text = as_text(column)
-        if pa.types.is_primitive(column.type):
+        if pa.types.is_primitive(column.type) or column.type == SPELLED:
             return text
-        if separator == ",":
-            risky = pc.match_substring_regex(text, FORMULA)
-            if risky.true_count and (risky := pc.and_not(risky, pc.match_substring_regex(text, NUMBER))).true_count:
-                counts["guarded"] += risky.true_count
-                text = pc.if_else(risky, pc.binary_join_element_wise("'", text, ""), text)
+        guards: pa.Array | str = ""
+        if separator == "," and (risky := pc.match_substring_regex(text, FORMULA)).true_count:
+            risky = pc.and_not(risky, pc.match_substring_regex(pc.if_else(risky, text, ""), NUMBER))
+            counts["guarded"] += risky.true_count
+            guards = pc.if_else(risky, "'", "")
         held = bytes(text.buffers()[2] or b"")  # One search of it all spares most columns a search of each cell.
-        if not (found := "".join(each for each in special if each.encode() in held)):
-            return text
+        found = "".join(each for each in special if each.encode() in held)
+        quotes = pc.if_else(pc.match_substring_regex(text, f"[{found}]"), '"', "") if found else ""
         doubled = pc.replace_substring(text, '"', '""') if '"' in found else text
-        quoted = pc.binary_join_element_wise('"', doubled, '"', "")
-        return pc.if_else(pc.match_substring_regex(text, f"[{found}]"), quoted, text)
+        return pc.binary_join_element_wise(quotes, guards, doubled, quotes, "")
 
     def lines(columns: list[pa.Array]) -> memoryview:
         joining = {"null_handling": "replace", "null_replacement": ""}
@@ -197,4 +199,5 @@ def _workbook(
     except BaseException:
         sheet.close()  # Or its half-written stream complains when it is collected.
         raise
-    book.save(stream)
+    book.save(packed := BytesIO())  # Nor does it clean up after a write that fails.
+    stream.write(packed.getbuffer())

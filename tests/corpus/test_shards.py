@@ -7,10 +7,12 @@ import socket
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
 import pytest
 
+import lexfuse
 from lexfuse.corpus import cluster as on_dask
 
 
@@ -112,6 +114,39 @@ def test_a_scheduler_must_answer_and_needs_a_folder(shards, score, monkeypatch):
 def test_a_shard_must_be_a_file(shards, run):
     shards()
     assert "cannot be a shard" in run("score", "-", "-o", "out/", stdin="fine\n").stderr
+
+
+def test_a_file_that_is_not_this_inputs_output_is_never_replaced(shards, run, cafe):
+    root = shards(0)
+    for month, text in ("january", "tasty"), ("february", "stale"):
+        (root / month).mkdir()
+        (root / month / "part.jsonl").write_text(json.dumps({"text": text}))
+    (root / "february/first.jsonl").write_text('{"text": "a"}')
+    run("score", "january/part.jsonl", "-l", cafe, "-o", "out/")
+    (root / "out/part.tsv").write_bytes(cafe.read_bytes())
+    before = outputs(root / "out")
+    assert "was made from ../january/part.jsonl" in run("score", "february", "-l", cafe, "-o", "out/").stderr
+    assert "not lexfuse's own" in run("score", "january", "-l", "out/part.tsv", "-o", "out/", "--to", "tsv").stderr
+    assert outputs(root / "out") == before
+    (root / "january").rename(root / "moved")
+    assert "0 shards scored, 1 skipped" in run("score", "moved", "-l", cafe, "-o", "out/").stderr
+
+
+def test_an_output_that_was_edited_is_kept_aside(shards, score):
+    root = shards(1)
+    score()
+    (root / "out/part-0.jsonl").write_text("my notes")
+    assert "has changed since it was written" in score().stderr
+    assert [path.read_text() for path in root.glob("out/.*.changed")] == ["my notes"]
+
+
+def test_two_runs_into_one_folder_share_the_work(shards, score, cafe):
+    root = shards(6, 200)
+    with ThreadPoolExecutor(2) as pool:
+        runs = list(pool.map(lambda _: lexfuse.score(root / "shards", cafe, output="out/"), range(2)))
+    score(to="alone/")
+    assert [each.rows for each in runs] == [1200, 1200]
+    assert outputs(root / "out") == outputs(root / "alone")
 
 
 def wait_for(condition, seconds=120):
