@@ -1,16 +1,15 @@
 import json
 import logging
-from dataclasses import replace
-from typing import Any
 
 import polars as pl
 import pyarrow as pa
 
 from lexfuse import __version__
+from lexfuse.api.arguments import Corpus, reading_of
 from lexfuse.authorship.profiles import profile_authors
 from lexfuse.authorship.reviews import read_reviews, require_authors, usable
 from lexfuse.authorship.settings import TrainingSettings
-from lexfuse.corpus.labelled import corpus_name, training_corpora
+from lexfuse.corpus.labelled import MissingCodes, corpus_name, training_corpora
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.stream import append_columns
 from lexfuse.fusion.device import choose_device
@@ -24,22 +23,25 @@ FORMAT_VERSION = 1
 
 
 def authors(
-    corpus: Any,
+    corpus: Corpus,
     *,
     output: StrPath | None = None,
     to: str | None = None,
     plot: StrPath | None = None,
     label_field: str = "label",
     author_field: str | None = None,
+    text_field: str | None = None,
+    missing: MissingCodes = None,
     seed: int = 0,
     gpu: bool = False,
     corpus_options: CorpusOptions | None = None,
     progress: Progress = no_progress,
-    **reading: Any,
 ) -> pa.Table:
     """A row for each author of a corpus (a path, a table, or a list of them), the most positive first.
 
     The output `-` is standard output. The schema's metadata holds, under `lexfuse`, the labels that `ratings` counts.
+
+    >>> lexfuse.authors("reviews.csv", label_field="stars", author_field="user").to_pandas()
     """
     corpora = training_corpora(corpus)
     settings, origin = TrainingSettings(author_field=author_field, seed=seed), corpus_name(corpora)
@@ -47,8 +49,8 @@ def authors(
         output_format(output, to)
     check_plot(plot, corpora, beside=output)
     device = choose_device(gpu)
-    options = replace(corpus_options or CorpusOptions(), **reading)
-    reviews = usable(read_reviews(corpora, options, label_field, settings), origin)
+    options = reading_of(corpus_options, text_field)
+    reviews = usable(read_reviews(corpora, options, label_field, settings, missing), origin)
     require_authors(reviews, settings.author, origin, "the network")
     if unsigned := reviews["author"].null_count():
         logging.getLogger("lexfuse").info(f"Reviews without an author, used only to weigh terms: {unsigned:,}")

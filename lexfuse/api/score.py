@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from lexfuse.api.job import Job
+from lexfuse.api.job import job_of
 from lexfuse.api.scorer import as_list
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.stream import append_columns, appended_batches, appended_table
@@ -15,6 +15,8 @@ from lexfuse.io.files import StrPath, check_output, names_folder
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
 from lexfuse.progress import Progress, no_progress
 from lexfuse.scoring import frames
+from lexfuse.scoring.job import Job
+from lexfuse.scoring.options import TextOptions
 
 
 def score(
@@ -45,7 +47,7 @@ def score(
     if scheduler and not to_folder:
         raise LexfuseError("--scheduler writes one output for each shard; name a folder for them, as in -o out/")
     check_output(None if to_folder else output, [*as_list(lexicon), model, *text_options.values()])
-    job = Job.of(lexicon, model, explain, options, text_options)
+    job = job_of(lexicon, model, explain, options, TextOptions(**text_options))
     reading = corpus_options or CorpusOptions()
     reading = replace(reading, text_field=text_field or reading.text_field)
     keep = [keep] if isinstance(keep, str) else keep
@@ -82,7 +84,7 @@ def show_scores(
     """`score` for a person: hands over records as they are ready. Explained ones have their text as `pieces`."""
     from lexfuse.scoring.highlight import highlighted
 
-    job = Job.of(lexicon, model, explain, options, text_options)
+    job = job_of(lexicon, model, explain, options, TextOptions(**text_options))
 
     def compute(frame: pl.DataFrame) -> pl.DataFrame:
         first = next(iter(job.panel.scorers.values())) if explain and job.panel else None
@@ -125,7 +127,7 @@ def _as_table(corpus: Any) -> Any:
 
 def _in_memory(table: Any, job: Job, text_field: str | None, keep: Sequence[str] | None) -> Any:
     def compute(frame: pl.DataFrame) -> pl.DataFrame:
-        return job.panel(frame["text"]) if job.panel else job.model.predict(frame)
+        return job.panel(frame["text"]) if job.panel else job.compute(frame)
 
     is_polars = isinstance(table, pl.DataFrame | pl.LazyFrame)
     schema = table.collect_schema() if is_polars else pl.DataFrame(table.slice(0, 0)).schema

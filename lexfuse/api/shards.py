@@ -5,12 +5,12 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from lexfuse.api.job import Job
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.read import Totals
 from lexfuse.corpus.shards import Shard, finish_shards, list_shards
 from lexfuse.corpus.stream import append_columns
 from lexfuse.progress import Progress
+from lexfuse.scoring.job import Job
 
 
 @dataclass(frozen=True)

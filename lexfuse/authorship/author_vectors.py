@@ -11,8 +11,7 @@ import polars as pl
 import torch
 
 from lexfuse.authorship.embedding import embed
-from lexfuse.authorship.network import Edges, Network
-from lexfuse.authorship.ngrams import common_terms, term_counts
+from lexfuse.authorship.network import Edges, Network, bigram_counts
 from lexfuse.authorship.reviews import FOLDS, deal_folds, rating_shares
 from lexfuse.progress import Progress
 
@@ -44,8 +43,7 @@ def rating_vectors(
 def network_vectors(
     reviews: pl.DataFrame, author: np.ndarray, authors: int, seed: int, device: torch.device, progress: Progress
 ) -> AuthorVectors:
-    bigrams = common_terms(reviews["text"], progress, bigrams_only=True)
-    counts, labels = term_counts(reviews["text"], bigrams, progress), reviews["label"].to_numpy()
+    (_, counts), labels = bigram_counts(reviews, progress), reviews["label"].to_numpy()
     folds = deal_folds(reviews, seed)
     kept = [np.flatnonzero(folds != fold) for fold in range(FOLDS + 1)]
     networks = [Network.build(counts[rows], labels[rows], author[rows], authors) for rows in kept]

@@ -8,7 +8,8 @@ import polars as pl
 import torch
 from torch import Tensor, nn
 
-from lexfuse.authorship.reviews import Index, Levels, State
+from lexfuse.authorship.names import Authors, Numbering
+from lexfuse.authorship.reviews import Levels, State
 from lexfuse.authorship.tensors import weights_of, with_weights
 from lexfuse.scoring.panel import slices
 from lexfuse.scoring.tokens import words
@@ -36,7 +37,7 @@ class Documents:
     padding: int
 
     @classmethod
-    def of(cls, texts: pl.Series, vocabulary: Index) -> "Documents":
+    def of(cls, texts: pl.Series, vocabulary: Numbering) -> "Documents":
         numbers, lengths = [], np.zeros(len(texts), int)
         for tokens in clipped_tokens(texts):
             numbers.append(vocabulary(tokens["text"]).astype(np.int32))
@@ -98,8 +99,8 @@ def _max_pooled(vectors: Tensor, past_end: Tensor, filters: nn.Module) -> Tensor
 
 @dataclass(frozen=True)
 class Cnn:
-    vocabulary: Index
-    authors: Index
+    vocabulary: Numbering
+    authors: Authors
     author_vectors: np.ndarray
     levels: Levels
     classifier: Classifier
@@ -110,7 +111,7 @@ class Cnn:
         return self.levels.ratings(self.classifier.probabilities(documents, authors))
 
     def state(self) -> State:
-        names = {"words": self.vocabulary.names, "authors": self.authors.names}
+        names = {"words": self.vocabulary.names} | self.authors.state()
         return names | {"author_vectors": self.author_vectors} | vars(self.levels) | weights_of(self.classifier)
 
     @classmethod
@@ -118,4 +119,4 @@ class Cnn:
         levels, vectors = Levels(state["labels"], state["means"]), state["author_vectors"]
         dimensions = state["net.words.weight"].shape[1]
         classifier = with_weights(Classifier(len(state["words"]), dimensions, vectors.shape[1], len(levels)), state)
-        return cls(Index(state["words"]), Index(state["authors"]), vectors, levels, classifier)
+        return cls(Numbering(state["words"]), Authors.restore(state), vectors, levels, classifier)

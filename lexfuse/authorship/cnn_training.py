@@ -11,13 +11,14 @@ import torch
 from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
+from lexfuse.adaptation.terms import common_terms
 from lexfuse.authorship.author_vectors import AuthorVectors, network_vectors, no_vectors, rating_vectors
 from lexfuse.authorship.cnn import Classifier, Cnn, Documents, clipped_tokens
-from lexfuse.authorship.reviews import Index, Levels, deal_folds
+from lexfuse.authorship.names import Authors, Numbering
+from lexfuse.authorship.reviews import Levels, deal_folds
 from lexfuse.authorship.settings import TrainingSettings
-from lexfuse.authorship.tensors import for_rating
+from lexfuse.authorship.tensors import for_rating, seeded_for
 from lexfuse.authorship.word_vectors import read_vectors
-from lexfuse.fusion.device import seeded
 from lexfuse.progress import Progress
 
 log = logging.getLogger("lexfuse")
@@ -59,10 +60,10 @@ def fit_cnn(
         log.info("There is no dev split, so a tenth of train is held out to tell when to stop.")
         shuffled, held = train.sample(fraction=1, shuffle=True, seed=settings.seed), max(len(train) // 10, 1)
         train, dev = shuffled[held:], shuffled[:held]
-    vocabulary = _vocabulary(train["text"], 1 if settings.vectors else 2)
-    authors = Index.of(train["author"].clear() if design == "cnn" else train["author"])
+    vocabulary = _vocabulary(train)
+    authors = Authors.of_reviews(train.clear() if design == "cnn" else train)
     author, level = authors(train["author"]), levels(train["label"].to_numpy())
-    with seeded(settings.seed, device):
+    with seeded_for(settings.seed, device):
         word_vectors = _word_vectors(vocabulary, settings, progress)
         if design == "cnn+isn":
             vectors = network_vectors(train, author, len(authors), settings.seed, device, progress)
@@ -82,13 +83,14 @@ def fit_cnn(
     return Cnn(vocabulary, authors, tuned, levels, for_rating(best.classifier))
 
 
-def _vocabulary(texts: pl.Series, fewest: int) -> Index:
-    counts = pl.concat(tokens.group_by("text").len() for tokens in clipped_tokens(texts)).group_by("text").sum()
-    common = counts.filter(pl.col("len") >= fewest).sort("len", "text", descending=[True, False])
-    return Index(common["text"].head(MAX_WORDS))
+def _vocabulary(reviews: pl.DataFrame) -> Numbering:
+    def tokens(texts: pl.Series) -> pl.DataFrame:
+        return pl.concat(clipped_tokens(texts)).rename({"text": "term"})
+
+    return Numbering(common_terms(reviews["text"], reviews["author"], find=tokens)["term"].head(MAX_WORDS))
 
 
-def _word_vectors(vocabulary: Index, settings: TrainingSettings, progress: Progress) -> Tensor:
+def _word_vectors(vocabulary: Numbering, settings: TrainingSettings, progress: Progress) -> Tensor:
     """Where training starts: a row for each word, and one for all others."""
     if settings.vectors is None:
         return WORD_SCALE * torch.randn(len(vocabulary) + 1, DIMENSIONS)

@@ -5,6 +5,7 @@ import torch
 from torch import Tensor
 
 from lexfuse.authorship.network import Edges
+from lexfuse.fusion.device import seeded
 from lexfuse.progress import Progress
 
 DIMENSIONS = 100
@@ -17,16 +18,15 @@ RATE = 0.08
 
 
 class Sampler:
-    def __init__(self, weights: np.ndarray, generator: torch.Generator) -> None:
-        self._bounds = torch.tensor(weights.cumsum() / weights.sum(), device=generator.device)[:-1]
-        self._generator = generator
+    def __init__(self, weights: np.ndarray, device: torch.device) -> None:
+        self._bounds = torch.tensor(weights.cumsum() / weights.sum(), device=device)[:-1]
 
     def draw(self, *shape: int) -> Tensor:
-        chance = torch.rand(shape, generator=self._generator, dtype=torch.float64, device=self._bounds.device)
+        chance = torch.rand(shape, dtype=torch.float64, device=self._bounds.device)
         return torch.searchsorted(self._bounds, chance, right=True)
 
 
-class Vectors:
+class NodeTable:
     """A table trained by Adagrad with one rate a row. Plain SGD diverges on hubs, which a batch hits many times."""
 
     def __init__(self, start: Tensor) -> None:
@@ -46,15 +46,19 @@ def embed(edges: Edges, nodes: int, seed: int, device: torch.device, progress: P
     """A vector of length 1 for each node; zeros for a node without edges."""
     if not len(edges.weight):
         return np.zeros((nodes, DIMENSIONS), np.float32)
-    generator = torch.Generator(device).manual_seed(seed)
+    with seeded(seed, device):
+        return _embed(edges, nodes, device, progress)
+
+
+def _embed(edges: Edges, nodes: int, device: torch.device, progress: Progress) -> np.ndarray:
     sources, targets = np.append(edges.first, edges.second), np.append(edges.second, edges.first)
     weights = np.tile(edges.weight, 2)
     degrees = np.bincount(sources, weights, nodes)
-    by_weight, by_degree = Sampler(weights, generator), Sampler(degrees**0.75, generator)
+    by_weight, by_degree = Sampler(weights, device), Sampler(degrees**0.75, device)
     ends = torch.tensor(np.stack([sources, targets], 1), device=device)
 
-    own = Vectors(torch.randn(nodes, DIMENSIONS, generator=generator, device=device) / DIMENSIONS)
-    context = Vectors(torch.zeros_like(own.values))
+    own = NodeTable(torch.randn(nodes, DIMENSIONS, device=device) / DIMENSIONS)
+    context = NodeTable(torch.zeros_like(own.values))
     draws = DRAWS_PER_EDGE * len(edges.weight)
     groups = int(np.clip(draws // (MIN_STEPS * GROUP), 4, MAX_GROUPS))
     steps = max(MIN_STEPS, draws // (groups * GROUP))
@@ -65,7 +69,7 @@ def embed(edges: Edges, nodes: int, seed: int, device: torch.device, progress: P
     return torch.nn.functional.normalize(own.values).cpu().numpy() * (degrees > 0)[:, None]
 
 
-def _step(own: Vectors, context: Vectors, source: Tensor, target: Tensor, noise: Tensor, rate: float) -> None:
+def _step(own: NodeTable, context: NodeTable, source: Tensor, target: Tensor, noise: Tensor, rate: float) -> None:
     """Climb log σ(u·c) + Σ log σ(-u·n), for an edge from u to c and the nodes n drawn at random."""
     u, c, n = own[source], context[target], context[noise]
     pull = (-(u * c).sum(2, keepdim=True)).sigmoid()

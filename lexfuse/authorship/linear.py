@@ -6,8 +6,10 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from lexfuse.authorship.ngrams import common_terms, inverse_frequencies, one_hot, term_counts, tf_idf
-from lexfuse.authorship.reviews import Index, State, nearest
+from lexfuse.adaptation.terms import common_terms, term_counts
+from lexfuse.authorship.names import Authors
+from lexfuse.authorship.reviews import State, nearest
+from lexfuse.authorship.tf_idf import inverse_frequencies, one_hot, tf_idf
 from lexfuse.progress import Progress
 
 PENALTY = 0.5
@@ -19,26 +21,26 @@ AUTHOR_SCALE = 0.7
 class Features:
     """Turns reviews into tf-idf rows and author numbers."""
 
-    terms: Index
+    terms: pl.Series
     idf: np.ndarray
-    authors: Index
+    authors: Authors
 
     @classmethod
     def fit(cls, reviews: pl.DataFrame, progress: Progress) -> tuple["Features", sparse.csr_array, np.ndarray]:
-        terms = common_terms(reviews["text"], progress)
+        terms = common_terms(reviews["text"], reviews["author"], progress=progress)["term"]
         counts = term_counts(reviews["text"], terms, progress)
-        features = cls(terms, inverse_frequencies(counts), Index.of(reviews["author"]))
+        features = cls(terms, inverse_frequencies(counts), Authors.of_reviews(reviews))
         return features, tf_idf(counts, features.idf), features.authors(reviews["author"])
 
     def __call__(self, reviews: pl.DataFrame) -> tuple[sparse.csr_array, np.ndarray]:
         return tf_idf(term_counts(reviews["text"], self.terms), self.idf), self.authors(reviews["author"])
 
     def state(self) -> State:
-        return {"terms": self.terms.names, "idf": self.idf, "authors": self.authors.names}
+        return {"terms": self.terms, "idf": self.idf} | self.authors.state()
 
     @classmethod
     def restore(cls, state: State) -> "Features":
-        return cls(Index(state["terms"]), state["idf"].reshape(len(state["terms"])), Index(state["authors"]))
+        return cls(state["terms"], state["idf"].reshape(len(state["terms"])), Authors.restore(state))
 
 
 def ridge(
@@ -69,6 +71,10 @@ class Linear:
         labels = reviews["label"].to_numpy()
         weights, intercepts = ridge(rows, author, len(features.authors), labels[:, None])
         return cls(features, weights[:, 0], intercepts[:, 0], np.unique(labels))
+
+    @property
+    def authors(self) -> Authors:
+        return self.features.authors
 
     def rate(self, reviews: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         rows, author = self.features(reviews)

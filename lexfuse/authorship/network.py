@@ -7,7 +7,9 @@ import polars as pl
 from scipy import sparse, special
 
 from lexfuse.adaptation.ratios import log_count_ratio, rating_sides
-from lexfuse.authorship.ngrams import one_hot
+from lexfuse.adaptation.terms import common_terms, term_counts
+from lexfuse.authorship.tf_idf import one_hot
+from lexfuse.progress import Progress
 
 TERMS_PER_SIDE = 10_000
 POSITIVE, NEGATIVE = 0, 1
@@ -47,6 +49,12 @@ class Network:
                 Edges(first_author_node + uses.row.astype(np.int64), term_nodes[uses.col], standardised(uses.data)),
             ]
         )
+
+
+def bigram_counts(reviews: pl.DataFrame, progress: Progress) -> tuple[pl.Series, sparse.csr_array]:
+    terms = common_terms(reviews["text"], reviews["author"], progress=progress)["term"]
+    bigrams = terms.filter(terms.str.contains(" ", literal=True))
+    return bigrams, term_counts(reviews["text"], bigrams, progress)
 
 
 def standardised(values: np.ndarray) -> np.ndarray:

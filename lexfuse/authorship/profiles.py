@@ -7,9 +7,9 @@ import polars as pl
 import torch
 
 from lexfuse.authorship.embedding import embed
-from lexfuse.authorship.network import NEGATIVE, POSITIVE, Network
-from lexfuse.authorship.ngrams import common_terms, term_counts
-from lexfuse.authorship.reviews import Index, Levels, rating_counts
+from lexfuse.authorship.names import Numbering
+from lexfuse.authorship.network import NEGATIVE, POSITIVE, Network, bigram_counts
+from lexfuse.authorship.reviews import Levels, rating_counts
 from lexfuse.errors import LexfuseError
 from lexfuse.progress import Progress
 
@@ -29,10 +29,9 @@ class Profiles:
 def profile_authors(
     reviews: pl.DataFrame, origin: str, seed: int, device: torch.device, progress: Progress
 ) -> Profiles:
-    names, labels = Index.of(reviews["author"]), reviews["label"].to_numpy()
+    names, labels = Numbering.of(reviews["author"]), reviews["label"].to_numpy()
     author, levels = names(reviews["author"]), Levels.of(labels)
-    bigrams = common_terms(reviews["text"], progress, bigrams_only=True)
-    counts = term_counts(reviews["text"], bigrams, progress)
+    bigrams, counts = bigram_counts(reviews, progress)
     network = Network.build(counts, labels, author, len(names))
     if not (network.uses.nnz and network.ratios.min() < 0 < network.ratios.max()):
         raise LexfuseError(f"{origin}: too few pairs of words recur to link authors to both polarities; add reviews")
@@ -43,7 +42,7 @@ def profile_authors(
     subjective = counts[:, network.terms]
     terms = pl.DataFrame(
         {
-            "term": bigrams.names.gather(network.terms),
+            "term": bigrams.gather(network.terms),
             "mean_rating": subjective.T @ labels / subjective.sum(axis=0),
             "vector": vectors[2:first_author],
         }

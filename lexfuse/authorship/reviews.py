@@ -1,6 +1,6 @@
 """Reviews as the models take them: `text`, `author` and `label`, with names and labels turned into numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from lexfuse.authorship.settings import TrainingSettings
-from lexfuse.corpus.labelled import read_labelled
+from lexfuse.corpus.labelled import MissingCodes, read_labelled, read_splits
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.errors import LexfuseError
 
@@ -23,13 +23,32 @@ PRIOR_REVIEWS = 4
 
 
 def read_reviews(
-    corpora: Sequence[Any], options: CorpusOptions, label_field: str, settings: TrainingSettings
+    corpora: Sequence[Any],
+    options: CorpusOptions,
+    label_field: str,
+    settings: TrainingSettings,
+    missing: MissingCodes = None,
 ) -> pl.DataFrame:
+    rows = read_labelled(corpora, options, label_field, *_author_fields(label_field, settings), missing=missing)
+    return as_reviews(rows, settings.author)
+
+
+def read_review_splits(
+    splits: Mapping[str, Any],
+    options: CorpusOptions,
+    label_field: str,
+    settings: TrainingSettings,
+    missing: MissingCodes,
+) -> dict[str, pl.DataFrame]:
+    rows = read_splits(splits, options, label_field, *_author_fields(label_field, settings), missing=missing)
+    return {name: as_reviews(each, settings.author) for name, each in rows.items()}
+
+
+def _author_fields(label_field: str, settings: TrainingSettings) -> tuple[list[str], list[str]]:
+    """Required and optional: a field that was asked for by name must be there."""
     if settings.author.casefold() in ("text", "label", label_field.casefold()):
         raise LexfuseError(f"{settings.author!r} cannot be the author's field too; name another with --author-field")
-    # A field that was asked for by name must be there.
-    named, usual = ([settings.author], []) if settings.author_field else ([], [settings.author])
-    return as_reviews(read_labelled(corpora, options, label_field, named, usual), settings.author)
+    return ([settings.author], []) if settings.author_field else ([], [settings.author])
 
 
 def require_authors(reviews: pl.DataFrame, field: str, origin: str, user: str) -> None:
@@ -59,25 +78,6 @@ def usable(reviews: pl.DataFrame, origin: str) -> pl.DataFrame:
 
 def has_text(reviews: pl.DataFrame) -> pl.Series:
     return reviews["text"].str.contains(r"\S")
-
-
-class Index:
-    """Numbers distinct names from 0. Every other name, and a missing one, gets `len(index)`."""
-
-    def __init__(self, names: pl.Series) -> None:
-        self.names = names
-        self._enum = pl.Enum(names)
-
-    @classmethod
-    def of(cls, names: pl.Series) -> "Index":
-        return cls(names.drop_nulls().unique().sort())
-
-    def __len__(self) -> int:
-        return len(self.names)
-
-    def __call__(self, names: pl.Series) -> np.ndarray:
-        numbers = names.cast(self._enum, strict=False).to_physical()
-        return numbers.cast(pl.Int64).fill_null(len(self)).to_numpy(writable=True)
 
 
 @dataclass(frozen=True)

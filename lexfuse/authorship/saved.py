@@ -7,22 +7,29 @@ import zipfile
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import polars as pl
 
-from lexfuse.authorship.cnn import Cnn
-from lexfuse.authorship.linear import Linear
-from lexfuse.authorship.reviews import Index, State, as_reviews, has_text
+from lexfuse.authorship.names import Authors
+from lexfuse.authorship.reviews import State, as_reviews, has_text
 from lexfuse.authorship.settings import DESIGNS, NEED_AUTHORS
-from lexfuse.authorship.stacked import Stacked
 from lexfuse.errors import LexfuseError
 from lexfuse.io.files import StrPath, whole_file
 
-FORMAT_VERSION = 1
-Rater = Stacked | Linear | Cnn
-RATERS: dict[str, type[Rater]] = {"stacked": Stacked, "linear": Linear, "cnn": Cnn, "cnn+dl": Cnn, "cnn+isn": Cnn}
+# Version 1 held authors' names in the clear. Version 2 holds their digests, and a salt.
+FORMAT_VERSION = 2
+
+
+class Rater(Protocol):
+    @property
+    def authors(self) -> Authors: ...
+
+    def rate(self, reviews: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        """The likeliest label and the mean rating."""
+
+    def state(self) -> State: ...
 
 
 @dataclass(frozen=True)
@@ -50,10 +57,6 @@ class Model:
     def needs_fields(self) -> bool:
         """Whether a corpus without those fields is a mistake. The other designs also serve such corpora."""
         return self.about.design in NEED_AUTHORS
-
-    @property
-    def authors(self) -> Index:
-        return self.rater.authors if isinstance(self.rater, Cnn) else self.rater.features.authors
 
     @cached_property
     def signature(self) -> str:
@@ -92,7 +95,7 @@ def load_model(path: StrPath) -> Model:
         try:
             with zipfile.ZipFile(file) as archive:
                 return _read(archive, path)
-        except LexfuseError:
+        except (LexfuseError, ImportError):
             raise
         except Exception as error:  # zipfile, NumPy, polars and torch each report damage in their own way.
             raise LexfuseError(
@@ -120,11 +123,26 @@ def _read(archive: zipfile.ZipFile, path: StrPath) -> Model:
         raise LexfuseError(f"{path}: was written by a newer lexfuse; upgrade to read it")
     about = About(**{name: value for name, value in header.items() if not name.startswith("format")})
     state = {Path(name).stem: _value(name, archive.read(name)) for name in archive.namelist() if name != "model.json"}
-    model = Model(about, RATERS[about.design].restore(state))
+    model = Model(about, _restored(about.design, state))
     # Parts that do not fit each other fail here, and not halfway through a corpus.
     if model.predict(pl.DataFrame({"text": ["a trial"]}))["expected"].has_nulls():
         raise ValueError("no rating")
     return model
+
+
+def _restored(design: str, state: State) -> Rater:
+    """Imported one by one, as torch takes seconds to load and a linear model has no use for it."""
+    if design == "linear":
+        from lexfuse.authorship.linear import Linear
+
+        return Linear.restore(state)
+    if design == "stacked":
+        from lexfuse.authorship.stacked import Stacked
+
+        return Stacked.restore(state)
+    from lexfuse.authorship.cnn import Cnn
+
+    return Cnn.restore(state)
 
 
 def _value(name: str, content: bytes) -> Any:

@@ -12,11 +12,11 @@ import torch
 from scipy import sparse
 from torch import Tensor, nn
 
-from lexfuse.authorship.evidence import Evidence
 from lexfuse.authorship.linear import Features
+from lexfuse.authorship.names import Authors
+from lexfuse.authorship.regressions import Regressions
 from lexfuse.authorship.reviews import FOLDS, Levels, State, deal_folds
-from lexfuse.authorship.tensors import for_rating, weights_of, with_weights
-from lexfuse.fusion.device import seeded
+from lexfuse.authorship.tensors import for_rating, seeded_for, weights_of, with_weights
 from lexfuse.progress import Progress
 
 LEVEL_FIGURES = REVIEW_FIGURES = 8
@@ -49,7 +49,7 @@ class Head(nn.Module):
 class Stacked:
     features: Features
     levels: Levels
-    evidence: Evidence
+    regressions: Regressions
     head: Head
 
     @classmethod
@@ -60,23 +60,27 @@ class Stacked:
         level, values = levels(labels), (levels.means - labels.mean()) / labels.std()
         examples = _held_out_evidence(rows, author, authors, level, values, deal_folds(reviews, seed), seed, progress)
         progress("Fitting regressions", FOLDS, FOLDS + 1)
-        evidence = Evidence.fit(rows, author, authors, level, values)
-        with seeded(seed, device):
+        regressions = Regressions.fit(rows, author, authors, level, values)
+        with seeded_for(seed, device):
             head = _train_head(*examples, values, device, progress)
-        return cls(features, levels, evidence, for_rating(head))
+        return cls(features, levels, regressions, for_rating(head))
+
+    @property
+    def authors(self) -> Authors:
+        return self.features.authors
 
     def rate(self, reviews: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        figures = self.evidence(*self.features(reviews))
+        figures = self.regressions(*self.features(reviews))
         return self.levels.ratings(self.head(*map(torch.tensor, figures)).softmax(1).numpy())
 
     def state(self) -> State:
-        return self.features.state() | vars(self.levels) | vars(self.evidence) | weights_of(self.head)
+        return self.features.state() | vars(self.levels) | vars(self.regressions) | weights_of(self.head)
 
     @classmethod
     def restore(cls, state: State) -> "Stacked":
         levels = Levels(state["labels"], state["means"])
-        evidence = Evidence(*(state[field.name] for field in fields(Evidence)))
-        return cls(Features.restore(state), levels, evidence, with_weights(Head(len(levels)), state))
+        regressions = Regressions(*(state[field.name] for field in fields(Regressions)))
+        return cls(Features.restore(state), levels, regressions, with_weights(Head(len(levels)), state))
 
 
 def _held_out_evidence(
@@ -94,10 +98,10 @@ def _held_out_evidence(
     for fold in np.unique(folds):
         progress("Fitting regressions", fold, FOLDS + 1)
         others = np.flatnonzero(folds != fold)
-        evidence = Evidence.fit(rows[others], author[others], authors, level[others], values)
+        regressions = Regressions.fit(rows[others], author[others], authors, level[others], values)
         named, unnamed = np.flatnonzero(folds == fold), np.flatnonzero((folds == fold) & anonymous)
         held = np.concatenate([named, unnamed])
-        parts.append((*evidence(rows[held], np.append(author[named], np.full_like(unnamed, authors))), level[held]))
+        parts.append((*regressions(rows[held], np.append(author[named], np.full_like(unnamed, authors))), level[held]))
     by_level, by_review, levels = (np.concatenate(part) for part in zip(*parts, strict=True))
     return by_level, by_review, levels
 

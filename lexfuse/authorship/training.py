@@ -7,14 +7,11 @@ import numpy as np
 import polars as pl
 
 from lexfuse import __version__
-from lexfuse.authorship.cnn_training import fit_cnn
 from lexfuse.authorship.linear import Linear
 from lexfuse.authorship.reviews import has_text, require_authors, usable
 from lexfuse.authorship.saved import About, Model, Rater
 from lexfuse.authorship.settings import DESIGNS, NEED_AUTHORS, TrainingSettings
-from lexfuse.authorship.stacked import Stacked
 from lexfuse.errors import LexfuseError
-from lexfuse.fusion.device import choose_device
 from lexfuse.progress import Progress, no_progress
 
 log = logging.getLogger("lexfuse")
@@ -30,7 +27,12 @@ def check_designs(designs: list[str], settings: TrainingSettings) -> None:
             raise LexfuseError("only the CNNs use word vectors; add --model cnn, or leave out --vectors")
         if not Path(settings.vectors).exists():
             raise LexfuseError(f"{settings.vectors}: does not exist; give --vectors a word2vec or GloVe text file")
-    choose_device(settings.gpu)
+    if settings.gpu:
+        if set(designs) <= {"linear"}:
+            raise LexfuseError("--gpu: only stacked and the CNNs are trained on a GPU; leave it out")
+        from lexfuse.fusion.device import choose_device
+
+        choose_device(settings.gpu)
 
 
 def fit_model(
@@ -42,19 +44,12 @@ def fit_model(
     progress: Progress = no_progress,
 ) -> Model:
     """`train` and `dev` are reviews. Nothing is learned from `dev`, which only tells a CNN when to stop."""
-    train, device = usable(train, origin), choose_device(settings.gpu)
+    train = usable(train, origin)
     if design in NEED_AUTHORS or (settings.author_field and design != "cnn"):
         require_authors(train, settings.author, origin, design)
     elif design != "cnn" and not train["author"].count():
         log.info("%s: no row has an 'author', so %s learns from the text alone; see --author-field.", origin, design)
-    rater: Rater
-    if design == "stacked":
-        rater = Stacked.fit(train, settings.seed, device, progress)
-    elif design == "linear":
-        rater = Linear.fit(train, progress)
-    else:
-        dev = dev.filter(has_text(dev)) if dev is not None and has_text(dev).any() else None
-        rater = fit_cnn(design, train, dev, settings, device, progress)
+    rater = Linear.fit(train, progress) if design == "linear" else _fit_network(design, train, dev, settings, progress)
     labels = train["label"].to_numpy()
     about = About(
         design=design,
@@ -66,3 +61,18 @@ def fit_model(
         lexfuse_version=__version__,
     )
     return Model(about, rater)
+
+
+def _fit_network(
+    design: str, train: pl.DataFrame, dev: pl.DataFrame | None, settings: TrainingSettings, progress: Progress
+) -> Rater:
+    # These load torch, which takes longer than a small linear model does to train.
+    from lexfuse.authorship.cnn_training import fit_cnn
+    from lexfuse.authorship.stacked import Stacked
+    from lexfuse.fusion.device import choose_device
+
+    device = choose_device(settings.gpu)
+    if design == "stacked":
+        return Stacked.fit(train, settings.seed, device, progress)
+    dev = dev.filter(has_text(dev)) if dev is not None and has_text(dev).any() else None
+    return fit_cnn(design, train, dev, settings, device, progress)

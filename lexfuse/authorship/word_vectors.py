@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from lexfuse.authorship.reviews import Index
+from lexfuse.authorship.names import Numbering
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.read import place, read_fields
 from lexfuse.errors import LexfuseError
@@ -16,7 +16,7 @@ MAX_DIMENSIONS = 4096
 _REMEDY = "give word2vec or GloVe vectors as text, a word and its numbers on each line"
 
 
-def read_vectors(path: StrPath, vocabulary: Index, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
+def read_vectors(path: StrPath, vocabulary: Numbering, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
     """The numbers of the vocabulary's words that the file has, and their vectors."""
     if ".bin" in Path(path).suffixes:
         raise LexfuseError(f"{path}: is named as a binary file; {_REMEDY}")
@@ -36,7 +36,7 @@ def read_vectors(path: StrPath, vocabulary: Index, progress: Progress) -> tuple[
     return best["number"].to_numpy(), best["vector"].list.to_array(width).to_numpy()
 
 
-def _wanted(cells: pl.DataFrame, width: int, vocabulary: Index) -> pl.DataFrame:
+def _wanted(cells: pl.DataFrame, width: int, vocabulary: Numbering) -> pl.DataFrame:
     text = pl.col("text")
     # A few entries of the larger GloVe files hold spaces, as in `. . .`.
     phrase = (text.list.len() > width + 1) & text.list.get(1, null_on_oob=True).cast(pl.Float32, strict=False).is_null()

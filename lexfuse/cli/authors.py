@@ -6,6 +6,7 @@ import click
 
 from lexfuse.cli.corpus import corpus_options
 from lexfuse.cli.learning import author_option, gpu_option, label_option, seed_option
+from lexfuse.cli.reading import missing_option
 from lexfuse.cli.terminal import print_table, progress_bar
 from lexfuse.corpus.options import OUTPUT_FORMATS
 
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     "--top", type=click.IntRange(0), default=5, show_default=True, metavar="N", help="Authors to list at each end."
 )
 @label_option
+@missing_option
 @author_option
 @seed_option
 @gpu_option

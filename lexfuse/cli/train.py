@@ -5,6 +5,7 @@ import click
 from lexfuse.authorship.settings import DEFAULT_DESIGN, DESIGNS, TrainingSettings
 from lexfuse.cli.corpus import corpus_options
 from lexfuse.cli.learning import label_option, training_options
+from lexfuse.cli.reading import missing_option
 from lexfuse.cli.terminal import print_table, progress_bar
 
 
@@ -19,6 +20,7 @@ from lexfuse.cli.terminal import print_table, progress_bar
     help="The design. cnn ignores authors; cnn+dl and cnn+isn need them; the others use them if they are there.",
 )
 @label_option
+@missing_option
 @training_options
 @corpus_options
 def train(dataset: str, training_settings: TrainingSettings, **given: Any) -> None:

@@ -1,31 +1,31 @@
 """Texts with ordered labels, and the folders that hold a dataset's splits."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
+from lexfuse.corpus.labels import as_numbers, check_one_scale, check_same_labels, is_label
 from lexfuse.corpus.options import CorpusOptions
-from lexfuse.corpus.read import place, read_fields
+from lexfuse.corpus.read import read_fields
 from lexfuse.errors import LexfuseError
 from lexfuse.io.files import StrPath
+from lexfuse.lexicon.missing import missing_among
+from lexfuse.lexicon.options import stated_codes
 
 log = logging.getLogger("lexfuse")
 
 SPLITS = ("train", "dev", "test")
-_LABEL_WORDS = {
-    "very negative": -2.0,
-    **dict.fromkeys(["negative", "neg", "negativ"], -1.0),
-    **dict.fromkeys(["neutral", "neu", "false"], 0.0),
-    **dict.fromkeys(["positive", "pos", "positiv", "true"], 1.0),
-    "very positive": 2.0,
-}
+
+# What a user says of missing-value codes: `99`, `"99,-9"`, `[99, -9]`, or `"none"` if every label is real.
+MissingCodes = float | str | Iterable[float | str] | None
 
 
-def dataset_splits(folder: StrPath) -> dict[str, Path]:
-    """The files `train.*`, `dev.*` and `test.*`, of which only the first must exist."""
+def dataset_splits(folder: StrPath, *, tested: bool = False) -> dict[str, Path]:
+    """The files `train.*`, `dev.*` and `test.*`, of which the first must exist, and the last if `tested`."""
     if not Path(folder).is_dir():
         raise LexfuseError(f"{folder}: is not a folder; a dataset is a folder with train.* and test.* files")
     splits = {}
@@ -37,7 +37,15 @@ def dataset_splits(folder: StrPath) -> dict[str, Path]:
             splits[split] = files[0]
     if "train" not in splits:
         raise LexfuseError(f"{folder}: has no train.* file; a dataset is a folder with train.* and test.* files")
+    if tested and "test" not in splits:
+        raise LexfuseError(f"{folder}: has no test.* file to measure on; add one")
     return splits
+
+
+def dataset_names(paths: Sequence[StrPath]) -> list[str]:
+    """Short names, unless two would be the same."""
+    names = [Path(path).resolve().name for path in paths]
+    return names if len(set(names)) == len(names) else [str(path) for path in paths]
 
 
 def labelled_batches(
@@ -46,19 +54,31 @@ def labelled_batches(
     label_field: str = "label",
     fields: Sequence[str] = (),
     optional: Sequence[str] = (),
+    *,
+    missing: MissingCodes = None,
 ) -> Iterator[pl.DataFrame]:
-    """Batches of `text`, a numeric `label` and the named fields. Rows without a label are counted and left out."""
-    name = corpus_name(corpora)
-    rows = unlabelled = 0
+    """Batches of `text`, a numeric `label`, the label as `_written`, and the named fields.
+
+    Rows without a label are counted and left out. A code that is not marked as `missing` is refused at the end.
+    """
+    name, codes = corpus_name(corpora), stated_codes(missing)
+    tallies, unlabelled = [], 0
     for batch in read_fields(corpora, [label_field, *fields], options, optional=optional):
-        written = batch.filter(pl.col(label_field).str.strip_chars() != "")
-        rows, unlabelled = rows + len(written), unlabelled + len(batch) - len(written)
-        if len(written):
-            yield written.select(pl.col("text").fill_null(""), _labels(written, label_field), *fields, *optional)
-    if not rows:
+        given = batch.filter(is_label(batch[label_field]))
+        own = {"label": as_numbers(given, label_field), "_written": given[label_field]}
+        rows = given.select(pl.col("text").fill_null(""), *fields, *optional).with_columns(**own)
+        rows = rows.select("text", "label", pl.exclude("text", "label")).remove(pl.col("label").is_in(codes or ()))
+        unlabelled += len(batch) - len(rows)
+        if len(rows):
+            tallies.append(rows.group_by("label", "_written", maintain_order=True).len())
+            yield rows
+    if not tallies:
         raise LexfuseError(f"{name}: no row has a {label_field!r}; name the labels' field with --label-field")
+    tally = pl.concat(tallies)
+    missing_among(np.repeat(tally["label"].to_numpy(), tally["len"].to_numpy()), codes, f"{name}, {label_field!r}")
+    check_one_scale(tally, name)
     if unlabelled:
-        log.info("%s: left out %s rows that have no %r", name, f"{unlabelled:,}", label_field)
+        log.info("%s: left out %s %s no %r", name, f"{unlabelled:,}", _rows_with(unlabelled), label_field)
 
 
 def read_labelled(
@@ -67,8 +87,28 @@ def read_labelled(
     label_field: str = "label",
     fields: Sequence[str] = (),
     optional: Sequence[str] = (),
+    *,
+    missing: MissingCodes = None,
 ) -> pl.DataFrame:
-    return pl.concat(labelled_batches(corpora, options, label_field, fields, optional))
+    return pl.concat(labelled_batches(corpora, options, label_field, fields, optional, missing=missing))
+
+
+def read_splits(
+    splits: Mapping[str, Any],
+    options: CorpusOptions,
+    label_field: str,
+    fields: Sequence[str] = (),
+    optional: Sequence[str] = (),
+    *,
+    missing: MissingCodes = None,
+) -> dict[str, pl.DataFrame]:
+    """`train` and other corpora, which must be labelled as it is."""
+    rows = {
+        name: read_labelled([corpus], options, label_field, fields, optional, missing=missing)
+        for name, corpus in splits.items()
+    }
+    check_same_labels(rows, corpus_name(list(splits.values())))
+    return rows
 
 
 def training_corpus(corpus: Any) -> Any:
@@ -86,8 +126,10 @@ def check_labels_differ(lowest: object, highest: object, name: str) -> None:
         raise LexfuseError(f"{name}: every row has the same label; give rows with at least two")
 
 
-def read_training_rows(corpus: Any, options: CorpusOptions, label_field: str) -> pl.DataFrame:
-    rows = read_labelled([training_corpus(corpus)], options, label_field)
+def read_training_rows(
+    corpus: Any, options: CorpusOptions, label_field: str, *, missing: MissingCodes = None
+) -> pl.DataFrame:
+    rows = read_labelled([training_corpus(corpus)], options, label_field, missing=missing)
     check_labels_differ(rows["label"].min(), rows["label"].max(), corpus_name([corpus]))
     return rows
 
@@ -96,15 +138,5 @@ def corpus_name(corpora: Sequence[Any]) -> str:
     return ", ".join(str(corpus) if isinstance(corpus, str | Path) else "the table" for corpus in corpora)
 
 
-def _labels(batch: pl.DataFrame, field: str) -> pl.Series:
-    spelled = batch[field].str.strip_chars().str.to_lowercase()
-    # A decimal comma, unless three digits follow and it might mark thousands.
-    numbers = spelled.str.replace(r"^([-+]?\d+),(\d{1,2}|\d{4,})$", "$1.$2").cast(pl.Float64, strict=False)
-    labels = numbers.fill_null(spelled.replace_strict(_LABEL_WORDS, default=None, return_dtype=pl.Float64))
-    unread = batch.filter(~labels.is_finite().fill_null(False))
-    if len(unread):
-        raise LexfuseError(
-            f"{place(unread)}: the label {unread[field][0][:40]!r} has no order; "
-            "use numbers, or positive, neutral and negative"
-        )
-    return labels.alias("label")
+def _rows_with(count: int) -> str:
+    return "row that has" if count == 1 else "rows that have"

@@ -7,18 +7,23 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
 from numpy.typing import NDArray
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from lexfuse.errors import LexfuseError
 from lexfuse.evaluation.features import Vectors
 from lexfuse.evaluation.statistics import accuracy_interval, macro_f1, paired_p, spearman
 from lexfuse.lexicon.scales import Floats
 from lexfuse.progress import Progress
 from lexfuse.scoring.scorer import Scorer
 from lexfuse.scoring.usage import usage
+
+# More distinct labels than this are measurements, not classes.
+MAX_CLASSES = 50
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,12 @@ def lexicon_rows(
     dataset: str, train: pl.DataFrame, test: pl.DataFrame, contenders: Sequence[Contender], progress: Progress
 ) -> list[dict[str, Any]]:
     known, truth = train["label"].to_numpy(), test["label"].to_numpy()
+    classes, counts = np.unique(known, return_counts=True)
+    if not 2 <= len(classes) <= MAX_CLASSES:
+        raise LexfuseError(
+            f"{dataset}: train has {len(classes):,} distinct labels; a classifier needs 2 to {MAX_CLASSES}, "
+            "so group them or name another field with --label-field"
+        )
     rows, combined = {}, []
     for done, contender in enumerate(contenders):
         progress(f"{dataset}: {next(iter(contender.rows))}", done, len(contenders))
@@ -57,10 +68,16 @@ def lexicon_rows(
     if len(combined) > 1:
         of_train, of_test = map(np.hstack, zip(*combined, strict=True))
         rows["combined"] = _Row(_classify(of_train, of_test, known))
-    classes, counts = np.unique(known, return_counts=True)
     rows["majority"] = _Row(np.full(len(truth), classes[counts.argmax()]))
     best = max(rows.values(), key=lambda row: (row.predicted == truth).sum())
     return [{"dataset": dataset, "lexicon": name, **_figures(row, best, truth)} for name, row in rows.items()]
+
+
+def as_table(rows: Sequence[dict[str, Any]]) -> pa.Table:
+    """Rows of several kinds in one table, with the columns that name a row first."""
+    columns = dict.fromkeys(column for row in rows for column in row)
+    ordered = sorted(columns, key=lambda column: column not in ("dataset", "lexicon", "model"))
+    return pa.table({column: [row.get(column) for row in rows] for column in ordered})
 
 
 def _classify(train: Floats, test: Floats, labels: Floats) -> Floats:

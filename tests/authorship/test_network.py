@@ -10,8 +10,9 @@ from scipy import sparse, stats
 
 import lexfuse
 from lexfuse.authorship.author_vectors import network_vectors, rating_vectors
+from lexfuse.authorship.names import Numbering
 from lexfuse.authorship.network import NEGATIVE, POSITIVE, Network
-from lexfuse.authorship.reviews import Index, deal_folds
+from lexfuse.authorship.reviews import deal_folds
 from lexfuse.progress import no_progress
 
 
@@ -67,7 +68,7 @@ def test_a_training_reviews_vector_does_not_hold_its_own_label(kind):
     rng = np.random.default_rng(0)
     texts = [". ".join(f"very w{word}" for word in rng.integers(500, size=8)) for _ in range(600)]
     noise = pl.DataFrame({"text": texts, "author": [f"u{row // 2}" for row in range(600)]})
-    labels, author = rng.integers(2, size=600), Index.of(noise["author"])(noise["author"])
+    labels, author = rng.integers(2, size=600), Numbering.of(noise["author"])(noise["author"])
     if kind == "dl":
         vectors = rating_vectors(author, 300, labels, 2, deal_folds(noise, 0))
     else:

@@ -30,7 +30,7 @@ def npy(array):
 @pytest.mark.parametrize("design", ["stacked", "linear", "cnn+isn"])
 def test_a_model_holds_only_json_and_numbers(trained, design):
     with zipfile.ZipFile(trained(design)) as archive:
-        assert json.loads(archive.read("model.json"))["format_version"] == 1
+        assert json.loads(archive.read("model.json"))["format_version"] == 2
         for name in archive.namelist():
             content = archive.read(name)
             assert json.loads(content) if name.endswith(".json") else np.load(io.BytesIO(content)).dtype.kind in "fi"
@@ -43,6 +43,7 @@ def test_a_model_holds_only_json_and_numbers(trained, design):
         {"weights.npy": npy(np.array([{}], dtype=object))},
         {"weights.npy": npy(np.zeros(3))},
         {"intercepts.npy": npy(np.full(13, np.nan))},
+        {"salt.json": "[]"},
         {"authors.json": json.dumps([f"u{number}" for number in range(50)])},
         {"model.json": "[]"},
     ],
@@ -60,7 +61,7 @@ def test_a_model_cannot_unpack_to_more_than_its_size(trained, tmp_path):
 
 def test_a_newer_format_asks_for_an_upgrade(trained, tmp_path):
     with pytest.raises(LexfuseError, match="newer lexfuse"):
-        load_model(rewritten(trained("linear"), tmp_path / "m", {"model.json": '{"format_version": 2}'}))
+        load_model(rewritten(trained("linear"), tmp_path / "m", {"model.json": '{"format_version": 3}'}))
 
 
 @given(share=st.floats(0, 0.999), cut=st.booleans())

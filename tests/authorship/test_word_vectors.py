@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from lexfuse import LexfuseError
-from lexfuse.authorship.reviews import Index
+from lexfuse.authorship.names import Numbering
 from lexfuse.authorship.saved import load_model
 from lexfuse.authorship.word_vectors import read_vectors
 from lexfuse.progress import no_progress
@@ -14,7 +14,7 @@ GLOVE = 'Good 9 9\n" 0 0\ngood 1 2\n. . . 7 7\nCafé -3 4e-1\nother 5 6\n'
 
 def read(path, content):
     path.write_bytes(content)
-    vocabulary = Index(pl.Series(["good", "café", ".", "absent"]))
+    vocabulary = Numbering(pl.Series(["good", "café", ".", "absent"]))
     numbers, vectors = read_vectors(path, vocabulary, no_progress)
     return dict(zip(vocabulary.names.gather(numbers), vectors.astype(float).round(3).tolist(), strict=True))
 

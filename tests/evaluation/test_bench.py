@@ -6,7 +6,9 @@ import pytest
 from scipy.stats import spearmanr
 
 import lexfuse
+from lexfuse.evaluation.features import label_vectors
 from lexfuse.evaluation.statistics import accuracy_interval, paired_p
+from lexfuse.lexicon.provenance import Scale
 
 
 @pytest.fixture
@@ -42,6 +44,36 @@ def test_every_row_of_the_protocol_is_measured_on_test(dataset, lexica):
     scores = lexfuse.score(test, lexica[1])
     assert rows["cafe"]["spearman"] == pytest.approx(spearmanr(scores["polarity"], test["label"]).statistic, abs=1e-3)
     assert rows["cafe"]["coverage"] == pytest.approx(scores["matched"].sum() / scores["tokens"].sum())
+
+
+@pytest.mark.parametrize(
+    ("kind", "labels", "plain", "negated"),
+    [
+        ("classes", [[0, 0, 1], [1, 1, 0]], [[1, 0, 0], [0, 0.5, 0.5]], [[0, 1, 0], [0.5, 0, 0.5]]),
+        ("pair", [[0.75, 0.25]], [[0.75, 0.25]], [[0.25, 0.75]]),
+        (
+            "ratings",
+            [[4, 0, 2], [-2, np.nan, np.nan], [0, 0, 0]],
+            [[0, 0.5, 1], [-0.5] * 3, [0] * 3],
+            [[-1, -0.5, 0], [0.5] * 3, [0] * 3],
+        ),
+    ],
+)
+def test_each_kind_of_label_has_its_vector_and_negation_mirrors_it(kind, labels, plain, negated):
+    vectors = label_vectors(Scale(kind, -4, 4) if kind == "ratings" else Scale(kind), np.array(labels, float))
+    assert (vectors.plain.tolist(), vectors.negated.tolist()) == (plain, negated)
+
+
+@pytest.mark.parametrize("lexicon", ["mpqa/clues.tff", "sentiwordnet/senses.txt", "vader/repeated_tokens.txt"])
+def test_lexica_of_classes_pairs_and_ratings_tell_a_word_from_its_negation(fixtures, tmp_path, lexicon):
+    path = fixtures / "lexica" / lexicon
+    words = pl.DataFrame(lexfuse.convert(path)).filter(pl.col("word").str.contains("^[a-z]+$"))["word"]
+    best = pl.DataFrame(lexfuse.score(words.to_list(), path)).sort("polarity")["text"][-1]
+    texts = [f"not {best}", f"never {best}", f"so {best}"]
+    for split in "train", "test":
+        pl.DataFrame({"text": texts * 10, "label": [0, 0, 1] * 10}).write_csv(tmp_path / f"{split}.csv")
+    with_rules, plain = (lexfuse.bench(tmp_path, path, plain=plain)["accuracy"][0].as_py() for plain in (False, True))
+    assert (with_rules, plain) == pytest.approx((1, 2 / 3))
 
 
 def test_plain_leaves_out_negation(dataset, lexica):

@@ -14,7 +14,7 @@ MAX_PAIRS = 1_000_000
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Regressions:
     values: np.ndarray  # Each level's rating, standardised.
     shares: np.ndarray  # By author and level.
     reviews: np.ndarray  # By author.
@@ -29,7 +29,7 @@ class Evidence:
     @classmethod
     def fit(
         cls, rows: sparse.csr_array, author: np.ndarray, authors: int, level: np.ndarray, values: np.ndarray
-    ) -> "Evidence":
+    ) -> "Regressions":
         shares = rating_shares(author, level, authors, len(values))
         reviews = rating_counts(author, level, authors, len(values)).sum(1)
         pairs = _repeated_pairs(rows, author, authors)

@@ -1,0 +1,20 @@
+"""The kinds of argument that several public functions take."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Union
+
+from lexfuse.corpus.options import CorpusOptions
+from lexfuse.io.files import StrPath
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import polars as pl
+    import pyarrow as pa
+
+Corpus = Union[StrPath, "pl.DataFrame", "pl.LazyFrame", "pd.DataFrame", "pa.Table", "pa.RecordBatch", Iterable[object]]
+
+
+def reading_of(options: CorpusOptions | None, text_field: str | None) -> CorpusOptions:
+    options = options or CorpusOptions()
+    return replace(options, text_field=text_field or options.text_field)
