@@ -1,0 +1,167 @@
+"""Whatever Python holds texts in, as a table or a column of texts. pyarrow is loaded only if it is needed."""
+
+import os
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeGuard
+
+import polars as pl
+
+from lexfuse.corpus.fields import distinct, find_field
+from lexfuse.errors import LexfuseError
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import pyarrow as pa
+
+
+def is_pandas(given: object) -> "TypeGuard[pd.DataFrame | pd.Series]":
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(given, pandas.DataFrame | pandas.Series)
+
+
+def is_table(given: object) -> bool:
+    return isinstance(given, pl.LazyFrame | Mapping) or hasattr(given, "columns") or hasattr(given, "schema")
+
+
+def corpora_in(given: Any, *, strings_are_texts: bool = False) -> list[Any]:
+    """The paths and tables that an argument names. Texts, or rows as dicts, make one table."""
+    if isinstance(given, str | os.PathLike):
+        if strings_are_texts and isinstance(given, str) and " " in given and not os.path.exists(given):  # noqa: PTH110
+            raise LexfuseError(f"{given[:60]!r}: no such file or folder; to score a text, put it in a list")
+        given, strings_are_texts = [given], False
+    if is_table(given) or hasattr(given, "dtype") or hasattr(given, "type"):
+        return [given]
+    items = _listed(given)
+    kinds = set(map(type, items))
+    has_paths = any(issubclass(kind, os.PathLike if strings_are_texts else str | os.PathLike) for kind in kinds)
+    if not (has_paths or (items and is_table(items[0]) and not _is_row(items[0]))):
+        return [items]
+    return ["-" if isinstance(each, os.PathLike) and os.fspath(each) == "-" else each for each in items]
+
+
+def as_table(corpus: Any, text_field: str | None = None) -> "pl.DataFrame | pa.Table | pa.RecordBatch":
+    """Bare texts get the column that will be looked for."""
+    if isinstance(corpus, pl.DataFrame | pl.LazyFrame):
+        return corpus.collect() if isinstance(corpus, pl.LazyFrame) else corpus
+    if isinstance(corpus, pl.Series):
+        return corpus.to_frame(text_field or "text")
+    import pyarrow as pa
+
+    if isinstance(corpus, pa.Table | pa.RecordBatch):
+        return corpus
+    if is_pandas(corpus):
+        return _from_pandas(corpus if corpus.ndim == 2 else corpus.to_frame(text_field or "text"))
+    if isinstance(corpus, pa.Array | pa.ChunkedArray):
+        return pa.table({text_field or "text": corpus})
+    if hasattr(corpus, "__arrow_c_stream__"):
+        return pa.table(corpus)
+    rows = [corpus] if _is_row(corpus) else corpus if isinstance(corpus, Mapping) else _listed(corpus)
+    if isinstance(rows, Mapping):
+        columns = {name: _listed(values) for name, values in rows.items()}
+    elif rows and isinstance(rows[0], Mapping):
+        if not all(isinstance(row, Mapping) for row in rows):
+            raise LexfuseError("the table: mixes dicts with other things; give every row as a dict")
+        columns = {name: [row.get(name) for row in rows] for name in {name: 0 for row in rows for name in row}}
+    else:
+        columns = {text_field or "text": rows}
+    if len(set(map(len, columns.values()))) > 1:
+        raise LexfuseError("the table: its columns differ in length; give each a value for every row")
+    return pa.table([_column(values) for values in columns.values()], list(map(str, columns)))
+
+
+def as_texts(texts: Any) -> pl.Series:
+    """Any column or iterable of texts. None, NaN and NA are no text, and a number is what it spells."""
+    if isinstance(texts, list) and set(map(type, texts)) <= {str, type(None)}:
+        try:
+            return pl.Series(texts, dtype=pl.String)
+        except UnicodeError:
+            return pl.Series(_spelled(texts), dtype=pl.String)
+    if is_table(texts):
+        raise LexfuseError("a scorer takes texts, not a table; give it the column, or use `lexfuse.score`")
+    from lexfuse.corpus.columns import as_series, as_strings
+
+    if not isinstance(texts, pl.Series):
+        texts = as_series(as_table(texts.reset_index(drop=True) if is_pandas(texts) else texts).column(0))
+    if texts.dtype.is_nested():
+        raise LexfuseError("the texts are lists or records; give each text as one string")
+    return as_strings(texts, "the texts")
+
+
+def texts_in(corpus: Any, text_field: str | None = None) -> pl.Series:
+    """Of bare texts, of a table with one column, or of a table's text field."""
+    if isinstance(corpus, str):
+        raise LexfuseError(f"{corpus[:60]!r}: is one string; give a list of texts")
+    if not is_table(corpus):
+        return as_texts(corpus)
+    table = pl.DataFrame(as_table(corpus.reset_index(drop=True) if is_pandas(corpus) else corpus))
+    is_only = table.width == 1 and text_field is None
+    return as_texts(table.select(pl.first() if is_only else find_field(table.schema, text_field)).to_series())
+
+
+def as_text(given: object) -> str | None:
+    """One text, by the rule of `as_texts`."""
+    return _spelled([given])[0]
+
+
+def _is_row(given: object) -> bool:
+    """A dict is one row if it has single values, and a table if it has only columns."""
+    return isinstance(given, Mapping) and any(
+        isinstance(value, str | bytes) or not isinstance(value, Iterable) for value in given.values()
+    )
+
+
+def _listed(given: Any) -> list[Any]:
+    if getattr(given, "ndim", 1) == 2 and given.shape[1] == 1:
+        given = given[:, 0]
+    if isinstance(given, bytes) or not isinstance(given, Iterable) or getattr(given, "ndim", 1) != 1:
+        raise LexfuseError(f"this {type(given).__name__} is no corpus; give a path, a table, or a list of texts")
+    if hasattr(given, "to_pylist"):
+        return given.to_pylist()
+    return given.tolist() if hasattr(given, "tolist") else list(given)
+
+
+def _column(values: Any) -> "pa.Array":
+    """A column of mixed types, such as a spreadsheet's texts with a number among them, becomes text."""
+    import pyarrow as pa
+
+    try:
+        column = pa.array(values, from_pandas=True)
+    except (pa.ArrowException, TypeError, UnicodeError, OverflowError):
+        return pa.array(_spelled(values), pa.string())
+    return column.cast(pa.string()) if pa.types.is_null(column.type) else column
+
+
+def _spelled(values: Sequence[Any]) -> list[str | None]:
+    """Half an emoji, which UTF-8 cannot hold, becomes the replacement character."""
+    pandas = sys.modules.get("pandas")
+
+    def spelled(value: Any) -> str | None:
+        if value is None or (pandas and value is pandas.NA) or (not isinstance(value, Iterable) and value != value):
+            return None
+        text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+    return list(map(spelled, values))
+
+
+def _from_pandas(frame: "pd.DataFrame") -> "pa.Table":
+    """With the index, and the notes from which `to_pandas` restores it."""
+    import pandas as pd
+    import pyarrow as pa
+
+    names = ["_".join(filter(None, map(str, name))) if isinstance(name, tuple) else str(name) for name in frame.columns]
+    frame = frame.set_axis(distinct(names), axis="columns")
+    try:
+        return pa.Table.from_pandas(frame)
+    except (pa.ArrowException, TypeError, UnicodeError, OverflowError):
+        pass
+
+    def of_one_type(values: Any) -> Any:
+        values = values.to_dense() if isinstance(values, pd.arrays.SparseArray) else values
+        return _spelled(values) if _column(values).type == pa.string() else values
+
+    levels = [of_one_type(frame.index.get_level_values(level).array) for level in range(frame.index.nlevels)]
+    index = pd.MultiIndex.from_arrays(levels, names=frame.index.names)
+    columns = {name: of_one_type(values.array) for name, values in frame.items()}
+    return pa.Table.from_pandas(pd.DataFrame(columns, index if index.nlevels > 1 else index.get_level_values(0)))
