@@ -3,6 +3,7 @@
 import logging
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -19,7 +20,7 @@ from lexfuse.lexicon.provenance import Credit, Provenance, Scale, Source
 from lexfuse.lexicon.scales import Floats
 from lexfuse.lexicon.schema import CONVERTED, provenance_of, with_provenance
 from lexfuse.progress import Progress
-from lexfuse.text.rules import Rules
+from lexfuse.text.rules import Rules, rules_if_any
 
 note = logging.getLogger("lexfuse").info
 
@@ -53,10 +54,14 @@ class Induction:
     sample: LabelledSample
     origin: str
     general: pa.Table  # The fusion that the lexicon will be used beside.
-    rules: Rules
+    language: str
     method: str
 
-    def lexicon(self, name: str, language: str, progress: Progress) -> pa.Table:
+    @cached_property
+    def rules(self) -> Rules:
+        return rules_if_any(self.language)
+
+    def lexicon(self, name: str, progress: Progress) -> pa.Table:
         rows = self.sample.rows
         if len(rows) < MIN_ROWS:
             raise LexfuseError(f"{self.origin}: has {len(rows)} labelled texts; give at least {MIN_ROWS}, or better hundreds")
@@ -80,7 +85,7 @@ class Induction:
             note("texts with higher labels read as more negative; if 1 is your best mark, reverse the labels")
         if not predicts:
             note("that is no better than chance, so `fuse` gives the lexicon no weight; more texts may help")
-        source = replace(self._source(name, language), trust=TRUST if predicts else 0.0)
+        source = replace(self._source(name), trust=TRUST if predicts else 0.0)
         settings = {"rows": len(rows), "held_out_rows": tested, "held_out_correlation": round(after, 3)}
         return lexicon_table(moved, source, {"method": self.method, **settings})
 
@@ -113,8 +118,8 @@ class Induction:
         says_something = (np.abs(learned.strongest) > 0) | [word in had_value for word in learned.words]
         return says_something & [word in may_be_shared for word in learned.words]
 
-    def _source(self, name: str, language: str) -> Source:
-        source = Source(name, Scale("real", -1, 1), "induced", language, "that of its corpus", derived=True)
+    def _source(self, name: str) -> Source:
+        source = Source(name, Scale("real", -1, 1), "induced", self.language, "that of its corpus", derived=True)
         source = replace(source, sha256=self.sample.sha256)
         if self.method == "ratio":
             return replace(source, scale=Scale("real", -MAX_RATIO, MAX_RATIO), citation=RATIO_CITATION)

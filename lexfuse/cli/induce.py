@@ -4,7 +4,7 @@ import click
 
 from lexfuse.cli.corpus import corpus_options
 from lexfuse.cli.learning import label_option
-from lexfuse.cli.reading import show_lexicon, to_option
+from lexfuse.cli.reading import missing_option, show_lexicon, to_option
 from lexfuse.cli.terminal import progress_bar
 
 
@@ -13,11 +13,19 @@ from lexfuse.cli.terminal import progress_bar
 @click.option("-o", "--output", metavar="OUT", help="The file to write.")
 @to_option
 @label_option
+@missing_option
 @click.option(
     "--beside",
     multiple=True,
     metavar="SOURCE",
-    help="The lexica it will be fused with.  [default: bundled]",
+    help="The lexica that it starts from, and will be fused with.  [default: bundled]",
+)
+@click.option(
+    "--method",
+    type=click.Choice(["ridge", "ratio"]),
+    default="ridge",
+    show_default=True,
+    help="Fit all terms together, or give each its log-count ratio.",
 )
 @click.option("--language", metavar="CODE", help="The corpus's language.  [default: that of the --beside lexica]")
 @click.option("--lexicon-name", "name", metavar="NAME", help="The lexicon's name.  [default: OUT's]")
@@ -25,7 +33,8 @@ from lexfuse.cli.terminal import progress_bar
 def induce(corpora: tuple[str, ...], output: str | None, to: str | None, **settings: Any) -> None:
     """Learn a domain's own lexicon from labelled texts.
 
-    Labels are numbers, or positive, neutral and negative. A dataset's folder stands for its train split.
+    Labels are numbers, or positive, neutral and negative, and each CORPUS may have its own scale. A dataset's folder
+    stands for its train split.
 
     \b
     Example:
@@ -34,7 +43,7 @@ def induce(corpora: tuple[str, ...], output: str | None, to: str | None, **setti
     """
     from lexfuse.api.induce import induce
 
-    with progress_bar(output) as progress:
+    with progress_bar() as progress:
         table = induce(corpora, output=output, to=to, progress=progress, **settings)
     if output is None:
         show_lexicon(table, None, to)

@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections import Counter
 from pathlib import Path
 
 import polars as pl
@@ -20,6 +21,7 @@ PLEASANT = ["joy", "trust"]
 UNPLEASANT = ["anger", "disgust", "fear", "sadness"]
 SHORTEST, LONGEST = 2, 28
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Za-z\"(])|<br />|\n")
+INSIDE_A_SENTENCE = re.compile(r"(?<=[a-z,] )[A-Za-z]{2,}\b")
 
 
 def tidy(text: str) -> str:
@@ -62,3 +64,16 @@ def unlabelled(folder: Path) -> pl.DataFrame:
         short = list(dict.fromkeys(each for each in sentences if SHORTEST <= each.count(" ") + 1 <= LONGEST))
         parts.append(pl.DataFrame({"corpus": name, "text": pl.Series(short).shuffle(0).head(most)}))
     return pl.concat(parts).sample(fraction=1, shuffle=True, seed=0)
+
+
+def capital_shares(folder: Path) -> pl.DataFrame:
+    """Each `word`, its `uses` inside a sentence, and the share of them that have a `capital`."""
+    counts = []
+    for name in [*OPEN, *LENDERS]:
+        # Headlines and texts in lower case show nothing.
+        texts = train_split(folder, name)["text"]
+        texts = texts.filter((texts.str.count_matches(r"\b[A-Z]") / (texts.str.count_matches(" ") + 1)).is_between(0.01, 0.5))
+        counts.append(Counter(word for text in texts for word in INSIDE_A_SENTENCE.findall(text)))
+    spelled = pl.DataFrame(list(sum(counts, Counter()).items()), ["spelled", "uses"], orient="row")
+    word, uses = pl.col("spelled").str.to_lowercase(), pl.col("uses")
+    return spelled.group_by(word=word).agg(uses.sum(), capital=uses.filter(word != pl.col("spelled")).sum() / uses.sum())

@@ -13,13 +13,13 @@ from transformers import AutoModel, AutoTokenizer
 log = logging.getLogger(__name__)
 
 MODEL = "intfloat/e5-small-v2"
-# Sized so that one core without a GPU trains it in about twenty minutes.
-FROZEN_LAYERS = 6
-ROWS = {"goemotions_polarity": 11_000, "xed": 3_000, "emobank": 4_000, "cebab": 4_000, "newsmtsc": 2_500, "sentfin": 3_500}
+FROZEN_LAYERS = 3
+# The two largest corpora are about emotions, and would outvote the rest.
+ROWS = {"goemotions_polarity": 24_000, "xed": 7_000}
 MAX_TOKENS = 64
-BATCH = 24
+BATCH = 32
 SAVED_AT_ONCE = 5_000
-LEARNING_RATE = 1.5e-4
+LEARNING_RATE = 1.2e-4
 
 
 class Teacher(torch.nn.Module):
@@ -76,7 +76,9 @@ def train(rows: pl.DataFrame) -> Teacher:
     )
     losses = []
     for step, (batch, ids) in enumerate(batches, 1):
-        said = teacher.head(teacher(ids))[:, 0] * (scale - scale.mean()).exp()[corpus[batch]]
+        with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
+            vectors = teacher(ids)
+        said = teacher.head(vectors.float())[:, 0] * (scale - scale.mean()).exp()[corpus[batch]]
         loss = (said + (offset - offset.mean())[corpus[batch]] - labels[batch]).square().mean()
         optimiser.zero_grad()
         loss.backward()
