@@ -64,7 +64,9 @@ class Induction:
     def lexicon(self, name: str, progress: Progress) -> pa.Table:
         rows = self.sample.rows
         if len(rows) < MIN_ROWS:
-            raise LexfuseError(f"{self.origin}: has {len(rows)} labelled texts; give at least {MIN_ROWS}, or better hundreds")
+            raise LexfuseError(
+                f"{self.origin}: has {len(rows)} labelled texts; give at least {MIN_ROWS}, or better hundreds"
+            )
         check_labels_differ(rows["label"].min(), rows["label"].max(), self.origin)
         start = starting_values(self.general)
         published = pl.Series(start.words, dtype=pl.String)

@@ -1,5 +1,4 @@
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -7,9 +6,9 @@ import pyarrow as pa
 
 from lexfuse.adaptation.induction import Induction
 from lexfuse.adaptation.sample import sample_of
+from lexfuse.api.arguments import Corpus, reading_of
 from lexfuse.corpus.labelled import MissingCodes, corpus_name, labelled_batches, training_corpora
 from lexfuse.corpus.options import CorpusOptions
-from lexfuse.corpus.read import Corpus
 from lexfuse.data import bundle_of, bundled_fusion
 from lexfuse.errors import LexfuseError
 from lexfuse.io.files import StrPath
@@ -49,8 +48,7 @@ def induce(
     corpora, others = training_corpora(corpus), as_sources(beside) or ["bundled"]
     if output is not None:
         check_target(output, to, [*corpora, *others])
-    options = corpus_options or CorpusOptions()
-    options = replace(options, text_field=text_field or options.text_field)
+    options = reading_of(corpus_options, text_field)
     sample = sample_of([labelled_batches([each], options, label_field, missing=missing) for each in corpora])
     language = language and (language_code(language) or language.lower())
     general = _fusion(others, language)

@@ -14,8 +14,9 @@ OPEN = [
 ]  # fmt: skip
 # These lend at most so many sentences each, for the teacher to label. Their own labels are never read.
 LENDERS = {
-    "semeval2017": 45_000, "multidom": 25_000, "dmaste": 12_000, "imdb": 28_000, "senti4sd": 6_000, "sst2": 4_000,
-    "tweeteval_emotion": 5_000, "semeval2014_restaurants": 2_000, "iclr2017": 3_000,
+    "semeval2017": 70_000, "multidom": 40_000, "dmaste": 22_000, "imdb": 50_000, "imdb_authors": 15_000,
+    "senti4sd": 6_000, "sst2": 6_000, "rt_critics": 8_000, "tweeteval_emotion": 5_000, "semeval2014_restaurants": 2_000,
+    "iclr2017": 5_000,
 }  # fmt: skip
 PLEASANT = ["joy", "trust"]
 UNPLEASANT = ["anger", "disgust", "fear", "sadness"]
@@ -72,8 +73,12 @@ def capital_shares(folder: Path) -> pl.DataFrame:
     for name in [*OPEN, *LENDERS]:
         # Headlines and texts in lower case show nothing.
         texts = train_split(folder, name)["text"]
-        texts = texts.filter((texts.str.count_matches(r"\b[A-Z]") / (texts.str.count_matches(" ") + 1)).is_between(0.01, 0.5))
+        texts = texts.filter(
+            (texts.str.count_matches(r"\b[A-Z]") / (texts.str.count_matches(" ") + 1)).is_between(0.01, 0.5)
+        )
         counts.append(Counter(word for text in texts for word in INSIDE_A_SENTENCE.findall(text)))
     spelled = pl.DataFrame(list(sum(counts, Counter()).items()), ["spelled", "uses"], orient="row")
     word, uses = pl.col("spelled").str.to_lowercase(), pl.col("uses")
-    return spelled.group_by(word=word).agg(uses.sum(), capital=uses.filter(word != pl.col("spelled")).sum() / uses.sum())
+    return spelled.group_by(word=word).agg(
+        uses.sum(), capital=uses.filter(word != pl.col("spelled")).sum() / uses.sum()
+    )

@@ -10,26 +10,117 @@ def _corpus(name: str, licence: str, repository: str, citation: str) -> Credit:
 
 
 LABELLED = (
-    _corpus("GoEmotions", BY, "google-research/google-research", "Demszky, Movshovitz-Attias, Ko, Cowen, Nemade and Ravi (2020). GoEmotions: A Dataset of Fine-Grained " "Emotions. ACL."),
-    _corpus("XED", BY, "Helsinki-NLP/XED", "Öhman, Pàmies, Kajava and Tiedemann (2020). XED: A Multilingual Dataset for Sentiment Analysis and " "Emotion Detection. COLING."),
-    _corpus("EmoBank", BY_SA, "JULIELab/EmoBank", "Buechel and Hahn (2017). EmoBank: Studying the Impact of Annotation Perspective and Representation Format" " on Dimensional Emotion Analysis. EACL."),
-    _corpus("DynaSent", BY, "cgpotts/dynasent", "Potts, Wu, Geiger and Kiela (2021). DynaSent: A Dynamic Benchmark for Sentiment Analysis. ACL."),
-    _corpus("CEBaB", BY, "CEBaBing/CEBaB", "Abraham, D'Oosterlinck, Feder, Gat, Geiger, Potts, Reichart and Wu (2022). CEBaB: Estimating the Causal " "Effects of Real-World Concepts on NLP Model Behavior. NeurIPS."),
-    _corpus("NewsMTSC", "MIT", "fhamborg/NewsMTSC", "Hamborg and Donnay (2021). NewsMTSC: A Dataset for (Multi-)Target-dependent Sentiment Classification in " "Political News Articles. EACL."),
-    _corpus("SEntFiN", "MIT", "pyRis/SEntFiN", "Sinha, Kedas, Kumar and Malo (2022). SEntFiN 1.0: Entity-Aware Sentiment Analysis for Financial News. " "JASIST."),
-    _corpus("Poem Sentiment", BY, "google-research-datasets/poem-sentiment", "Sheng and Uthus (2020). Investigating Societal Biases in a Poetry Composition System. GeBNLP."),
+    _corpus(
+        "GoEmotions",
+        BY,
+        "google-research/google-research",
+        "Demszky, Movshovitz-Attias, Ko, Cowen, Nemade and Ravi (2020). GoEmotions: A Dataset of Fine-Grained Emotions. ACL.",
+    ),
+    _corpus(
+        "XED",
+        BY,
+        "Helsinki-NLP/XED",
+        "Öhman, Pàmies, Kajava and Tiedemann (2020). XED: A Multilingual Dataset for Sentiment Analysis and Emotion Detection. COLING.",
+    ),
+    _corpus(
+        "EmoBank",
+        BY_SA,
+        "JULIELab/EmoBank",
+        "Buechel and Hahn (2017). EmoBank: Studying the Impact of Annotation Perspective and Representation Format on Dimensional Emotion Analysis. EACL.",
+    ),
+    _corpus(
+        "DynaSent",
+        BY,
+        "cgpotts/dynasent",
+        "Potts, Wu, Geiger and Kiela (2021). DynaSent: A Dynamic Benchmark for Sentiment Analysis. ACL.",
+    ),
+    _corpus(
+        "CEBaB",
+        BY,
+        "CEBaBing/CEBaB",
+        "Abraham, D'Oosterlinck, Feder, Gat, Geiger, Potts, Reichart and Wu (2022). CEBaB: Estimating the Causal Effects of Real-World Concepts on NLP Model Behavior. NeurIPS.",
+    ),
+    _corpus(
+        "NewsMTSC",
+        "MIT",
+        "fhamborg/NewsMTSC",
+        "Hamborg and Donnay (2021). NewsMTSC: A Dataset for (Multi-)Target-dependent Sentiment Classification in Political News Articles. EACL.",
+    ),
+    _corpus(
+        "SEntFiN",
+        "MIT",
+        "pyRis/SEntFiN",
+        "Sinha, Kedas, Kumar and Malo (2022). SEntFiN 1.0: Entity-Aware Sentiment Analysis for Financial News. JASIST.",
+    ),
+    _corpus(
+        "Poem Sentiment",
+        BY,
+        "google-research-datasets/poem-sentiment",
+        "Sheng and Uthus (2020). Investigating Societal Biases in a Poetry Composition System. GeBNLP.",
+    ),
 )
 UNLABELLED = (
-    _corpus("SemEval-2017 Task 4", UNSTATED, "", "Rosenthal, Farra and Nakov (2017). SemEval-2017 Task 4: Sentiment Analysis in Twitter. SemEval."),
-    _corpus("Multi-Domain Sentiment", UNSTATED, "", "Blitzer, Dredze and Pereira (2007). Biographies, Bollywood, Boom-boxes and Blenders: Domain Adaptation " "for Sentiment Classification. ACL."),
-    _corpus("DMASTE", UNSTATED, "", "Xu, Yang, Wu, Chen, Zhao and Dai (2023). Measuring Your ASTE Models in The Wild: A Diversified " "Multi-domain Dataset For Aspect Sentiment Triplet Extraction. Findings of ACL."),
-    _corpus("IMDB", UNSTATED, "", "Maas, Daly, Pham, Huang, Ng and Potts (2011). Learning Word Vectors for Sentiment Analysis. ACL."),
-    _corpus("Senti4SD", UNSTATED, "", "Calefato, Lanubile, Maiorano and Novielli (2018). Sentiment Polarity Detection for Software Development. " "Empirical Software Engineering."),
-    _corpus("SST", UNSTATED, "", "Socher, Perelygin, Wu, Chuang, Manning, Ng and Potts (2013). Recursive Deep Models for Semantic " "Compositionality Over a Sentiment Treebank. EMNLP."),
-    _corpus("TweetEval", UNSTATED, "", "Barbieri, Camacho-Collados, Espinosa Anke and Neves (2020). TweetEval: Unified Benchmark and Comparative " "Evaluation for Tweet Classification. Findings of EMNLP."),
-    _corpus("SemEval-2014 Task 4", UNSTATED, "", "Pontiki, Galanis, Pavlopoulos, Papageorgiou, Androutsopoulos and Manandhar (2014). SemEval-2014 Task 4: " "Aspect Based Sentiment Analysis. SemEval."),
-    _corpus("PeerRead", UNSTATED, "", "Kang, Ammar, Dalvi, van Zuylen, Kohlmeier, Hovy and Schwartz (2018). A Dataset of Peer Reviews " "(PeerRead): Collection, Insights and NLP Applications. NAACL."),
+    _corpus(
+        "SemEval-2017 Task 4",
+        UNSTATED,
+        "",
+        "Rosenthal, Farra and Nakov (2017). SemEval-2017 Task 4: Sentiment Analysis in Twitter. SemEval.",
+    ),
+    _corpus(
+        "Multi-Domain Sentiment",
+        UNSTATED,
+        "",
+        "Blitzer, Dredze and Pereira (2007). Biographies, Bollywood, Boom-boxes and Blenders: Domain Adaptation for Sentiment Classification. ACL.",
+    ),
+    _corpus(
+        "DMASTE",
+        UNSTATED,
+        "",
+        "Xu, Yang, Wu, Chen, Zhao and Dai (2023). Measuring Your ASTE Models in The Wild: A Diversified Multi-domain Dataset For Aspect Sentiment Triplet Extraction. Findings of ACL.",
+    ),
+    _corpus(
+        "IMDB",
+        UNSTATED,
+        "",
+        "Maas, Daly, Pham, Huang, Ng and Potts (2011). Learning Word Vectors for Sentiment Analysis. ACL.",
+    ),
+    _corpus(
+        "Senti4SD",
+        UNSTATED,
+        "",
+        "Calefato, Lanubile, Maiorano and Novielli (2018). Sentiment Polarity Detection for Software Development. Empirical Software Engineering.",
+    ),
+    _corpus(
+        "SST",
+        UNSTATED,
+        "",
+        "Socher, Perelygin, Wu, Chuang, Manning, Ng and Potts (2013). Recursive Deep Models for Semantic Compositionality Over a Sentiment Treebank. EMNLP.",
+    ),
+    _corpus(
+        "TweetEval",
+        UNSTATED,
+        "",
+        "Barbieri, Camacho-Collados, Espinosa Anke and Neves (2020). TweetEval: Unified Benchmark and Comparative Evaluation for Tweet Classification. Findings of EMNLP.",
+    ),
+    _corpus(
+        "SemEval-2014 Task 4",
+        UNSTATED,
+        "",
+        "Pontiki, Galanis, Pavlopoulos, Papageorgiou, Androutsopoulos and Manandhar (2014). SemEval-2014 Task 4: Aspect Based Sentiment Analysis. SemEval.",
+    ),
+    _corpus(
+        "PeerRead",
+        UNSTATED,
+        "",
+        "Kang, Ammar, Dalvi, van Zuylen, Kohlmeier, Hovy and Schwartz (2018). A Dataset of Peer Reviews (PeerRead): Collection, Insights and NLP Applications. NAACL.",
+    ),
 )
-TEACHER = Credit("model", "e5-small-v2", "Wang, Yang, Huang, Jiao, Yang, Jiang, Majumder and Wei (2022). Text Embeddings by Weakly-Supervised " "Contrastive Pre-training. arXiv.", "MIT", url="https://huggingface.co/intfloat/e5-small-v2")
+TEACHER = Credit(
+    "model",
+    "e5-small-v2",
+    "Wang, Yang, Huang, Jiao, Yang, Jiang, Majumder and Wei (2022). Text Embeddings by Weakly-Supervised Contrastive Pre-training. arXiv.",
+    "MIT",
+    url="https://huggingface.co/intfloat/e5-small-v2",
+)
 WORDFREQ = _corpus("wordfreq", BY_SA, "rspeer/wordfreq", "Speer (2022). wordfreq. Zenodo.")
 FROM_TEXT = (*LABELLED, *UNLABELLED, TEACHER, WORDFREQ)

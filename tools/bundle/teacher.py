@@ -2,7 +2,7 @@
 
 import logging
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,29 +13,31 @@ from transformers import AutoModel, AutoTokenizer
 log = logging.getLogger(__name__)
 
 MODEL = "intfloat/e5-small-v2"
-FROZEN_LAYERS = 3
+# Sized so that one core trains it in a quarter of an hour.
+FROZEN_LAYERS = 4
 # The two largest corpora are about emotions, and would outvote the rest.
-ROWS = {"goemotions_polarity": 24_000, "xed": 7_000}
+MOST_ROWS = {"goemotions_polarity": 20_000, "xed": 6_000, "cebab": 8_000, "newsmtsc": 5_000, "sentfin": 6_500}
 MAX_TOKENS = 64
 BATCH = 32
-SAVED_AT_ONCE = 5_000
-LEARNING_RATE = 1.2e-4
+LEARNING_RATE = 1.3e-4
+SAVED_AT_ONCE = 10_000
 
 
 class Teacher(torch.nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.tokenizer = AutoTokenizer.from_pretrained(MODEL)
-        self.encoder = AutoModel.from_pretrained(MODEL, add_pooling_layer=False)
+        # On short texts and a CPU, plain attention is the faster.
+        self.encoder = AutoModel.from_pretrained(MODEL, add_pooling_layer=False, attn_implementation="eager")
         self.head = torch.nn.Linear(self.encoder.config.hidden_size, 1)
         self.eval()  # One pass over the rows needs no dropout.
 
-    def batches(self, texts: Sequence[str], size: int, max_tokens: int = MAX_TOKENS) -> Iterator[tuple[list[int], list[list[int]]]]:
+    def batches(self, texts: Sequence[str], max_tokens: int) -> Iterator[tuple[list[int], list[list[int]]]]:
         """Texts of like length go together, so that no time is spent on padding."""
         ids = self.tokenizer(list(texts), truncation=True, max_length=max_tokens)["input_ids"]
         order = sorted(range(len(ids)), key=lambda row: len(ids[row]))
-        for start in range(0, len(order), size):
-            rows = order[start : start + size]
+        for start in range(0, len(order), BATCH):
+            rows = order[start : start + BATCH]
             yield rows, [ids[row] for row in rows]
 
     def forward(self, ids: list[list[int]]) -> torch.Tensor:
@@ -47,29 +49,31 @@ class Teacher(torch.nn.Module):
     @torch.inference_mode()
     def embed(self, texts: Sequence[str], max_tokens: int = MAX_TOKENS) -> np.ndarray:
         vectors = np.empty((len(texts), self.head.in_features), np.float32)
-        for rows, ids in self.batches(texts, 48, max_tokens):
+        for rows, ids in self.batches(texts, max_tokens):
             vectors[rows] = self(ids).numpy()
         return vectors
 
     @torch.inference_mode()
-    def polarity(self, vectors: np.ndarray) -> np.ndarray:
-        return self.head(torch.from_numpy(vectors))[:, 0].numpy()
+    def polarity(self, texts: Sequence[str], max_tokens: int = MAX_TOKENS) -> np.ndarray:
+        return self.head(torch.from_numpy(self.embed(texts, max_tokens)))[:, 0].numpy()
 
 
 def train(rows: pl.DataFrame) -> Teacher:
     torch.manual_seed(0)
     teacher = Teacher()
     rows = rows.sample(fraction=1, shuffle=True, seed=0)
-    rows = rows.filter(pl.int_range(pl.len()).over("corpus") < pl.col("corpus").replace_strict(ROWS, default=len(rows)))
+    most = pl.col("corpus").replace_strict(MOST_ROWS, default=len(rows))
+    rows = rows.filter(pl.int_range(pl.len()).over("corpus") < most)
     corpus = torch.tensor(rows["corpus"].rank("dense").cast(int).to_numpy() - 1)
     labels = torch.tensor(rows["label"].to_numpy(), dtype=torch.float32)
     # Each corpus has its own scale and offset, as its raters had their own idea of neutral and of strong.
     scale, offset = (torch.zeros(int(corpus.max()) + 1, requires_grad=True) for _ in range(2))
     for frozen in teacher.encoder.embeddings, *teacher.encoder.encoder.layer[:FROZEN_LAYERS]:
         frozen.requires_grad_(False)
-    groups = [[each for each in teacher.encoder.parameters() if each.requires_grad], [*teacher.head.parameters(), scale, offset]]
-    optimiser = torch.optim.AdamW([{"params": group} for group in groups], fused=True)
-    batches = list(teacher.batches(rows["text"].to_list(), BATCH))
+    tuned = [each for each in teacher.encoder.parameters() if each.requires_grad]
+    new = [*teacher.head.parameters(), scale, offset]
+    optimiser = torch.optim.AdamW([{"params": tuned}, {"params": new}], fused=True)
+    batches = list(teacher.batches(rows["text"].to_list(), MAX_TOKENS))
     random.Random(0).shuffle(batches)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, [LEARNING_RATE, 1e-3], len(batches), pct_start=0.06, anneal_strategy="linear", cycle_momentum=False
@@ -82,7 +86,7 @@ def train(rows: pl.DataFrame) -> Teacher:
         loss = (said + (offset - offset.mean())[corpus[batch]] - labels[batch]).square().mean()
         optimiser.zero_grad()
         loss.backward()
-        torch.nn.utils.clip_grad_norm_(groups[0], 1.0)
+        torch.nn.utils.clip_grad_norm_(tuned, 1.0)
         optimiser.step()
         schedule.step()
         losses.append(loss.item())
@@ -92,7 +96,7 @@ def train(rows: pl.DataFrame) -> Teacher:
 
 
 def trained(rows: pl.DataFrame, file: Path) -> Teacher:
-    """The teacher in `file`, which is trained first if need be, with 8-bit weights: they label 1.6 times as fast."""
+    """The teacher in `file`, which is trained first if need be. It gets 8-bit weights, which label much faster."""
     if not file.exists():
         torch.save(train(rows).state_dict(), file)
     teacher = Teacher()
@@ -102,16 +106,16 @@ def trained(rows: pl.DataFrame, file: Path) -> Teacher:
     return teacher
 
 
-def embedded(teacher: Teacher, texts: Sequence[str], folder: Path) -> np.ndarray:
-    """The texts' vectors. They are kept in `folder` as they are made, so that a second run, or a stopped one, goes on."""
+def remembered(ask: Callable[[list[str]], np.ndarray], texts: Sequence[str], folder: Path) -> np.ndarray:
+    """The answer for each text. Answers are kept in `folder`, so that a second run, or a stopped one, goes on."""
     folder.mkdir(exist_ok=True)
     parts = [pl.read_parquet(file) for file in sorted(folder.glob("*.parquet"))]
     known = {text for part in parts for text in part["text"]}
     new = [text for text in dict.fromkeys(texts) if text not in known]
     for start in range(0, len(new), SAVED_AT_ONCE):
         some = new[start : start + SAVED_AT_ONCE]
-        parts.append(pl.DataFrame({"text": some, "vector": teacher.embed(some)}))
+        parts.append(pl.DataFrame({"text": some, "answer": ask(some)}))
         parts[-1].write_parquet(folder / f"{len(parts):04}.parquet")
         log.info("teacher: read %d of %d %s", start + len(some), len(new), folder.name)
-    vectors = pl.DataFrame({"text": texts}).join(pl.concat(parts), "text", "left", maintain_order="left")
-    return vectors["vector"].to_numpy()
+    answers = pl.DataFrame({"text": texts}).join(pl.concat(parts), "text", "left", maintain_order="left")
+    return answers["answer"].to_numpy()
