@@ -16,12 +16,13 @@ from scipy.stats import spearmanr
 
 import lexfuse
 from benchmarks.quality import correlation, show, split_of
-from lexfuse.api.scorer import source_entries
 from lexfuse.cli.terminal import print_table
 from lexfuse.fusion.evidence import Evidence, default_trust
 from lexfuse.fusion.pooling import Pooling
 from lexfuse.fusion.posterior import polarity_of
 from lexfuse.fusion.views import vocabulary_of
+from lexfuse.lexicon.loaded import Lexicon
+from lexfuse.lexicon.loading import lexica_of_table
 from lexfuse.lexicon.schema import provenance_of
 from lexfuse.scoring.scorer import Scorer, Settings
 from lexfuse.text.rules import Rules
@@ -41,8 +42,12 @@ def variants(sources: tuple[str, ...]) -> Iterator[tuple[str, pl.DataFrame, Rule
         value = polarity_of(pooling.posterior(weights).beta)
         return pl.DataFrame({"word": vocabulary.words, "wildcard": vocabulary.wildcard, "value": value})
 
-    for source in listed:
-        yield f"{source.name} alone", source_entries(table, source), rules
+    for each in lexica_of_table(table):
+        yield (
+            f"{each.name} alone",
+            pl.DataFrame({"word": each.words, "wildcard": each.wildcard, "value": each.values}),
+            rules,
+        )
     for model in "mean", "sentimerge":
         yield f"--model {model}", fused(model), rules
     yield "--model paper, --plain", (paper := fused("paper")), Rules()
@@ -65,11 +70,15 @@ def _silence(whole: Evidence, listed: np.ndarray) -> np.ndarray:
 @click.option("--words", help="A lexicon of people's ratings that is none of the sources.")
 def main(sources: tuple[str, ...], datasets: tuple[str, ...], words: str | None) -> None:
     tests, found = [split_of(dataset, "test") for dataset in datasets], list(variants(sources))
-    scorers = ((name, Scorer(entries, Settings(rules))) for name, entries, rules in found)
+    scorers = (
+        (name, Scorer(Lexicon.of(*entries["word", "value", "wildcard"]), Settings(rules)))
+        for name, entries, rules in found
+    )
     show(datasets, ((n, [correlation(f(t["text"])["polarity"].fill_null(0), t) for t in tests]) for n, f in scorers))
     if words:
         ratings, mean = lexfuse.convert(words), pl.DataFrame(lexfuse.fuse(sources, model="mean"))
-        rated = source_entries(ratings, provenance_of(ratings).sources[0]).select("word", rating="value")
+        first = next(lexica_of_table(ratings))
+        rated = pl.DataFrame({"word": first.words, "rating": first.values})
         rated = rated.join(mean.filter(pl.col("sources") > 1), "word", "semi")
         pairs = ((name, entries.join(rated, "word")) for name, entries, _ in found)
         print_table(

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from lexfuse.adaptation.regression import TermFit, TermPrior, TextLabels, fit, gains
 from lexfuse.adaptation.terms import term_counts
+from lexfuse.lexicon.loaded import Lexicon
 from lexfuse.lexicon.scales import Floats
 from lexfuse.scoring.scorer import Scorer, Settings
 from lexfuse.scoring.usage import usage
@@ -39,8 +40,7 @@ class TermValues:
 
     def uses(self, texts: pl.Series, rules: Rules) -> tuple[sparse.csr_array, Floats]:
         """Texts by terms, so that a product with the values is each text's sum; and the texts' lengths."""
-        entries = pl.DataFrame({"word": self.words, "wildcard": self.wildcard, "value": self.strongest}).fill_nan(None)
-        scorer = Scorer(entries, Settings(rules))
+        scorer = Scorer(Lexicon.of(self.words, self.strongest, self.wildcard), Settings(rules))
         tokens = scorer(texts)["tokens"].to_numpy().clip(min=1).astype(float)
         return _scaled(usage(scorer, texts).signed, tokens), tokens
 
@@ -98,7 +98,7 @@ def learn(
 
 def possible_phrases(terms: Sequence[str], rules: Rules, barred: Sequence[str] = ()) -> list[str]:
     """The phrases without a rule word or a `barred` one: as an entry, "is not" would keep "not" from negating."""
-    cues = {*rules.negators, *rules.intensifiers, *rules.contrasts, *rules.clause_ends, *rules.exceptions, *barred}
+    cues = {*rules.words, *barred}
     return [term for term in terms if " " in term and cues.isdisjoint([term, *term.split()])]
 
 

@@ -8,8 +8,8 @@ from scipy import sparse
 
 from lexfuse.adaptation.private import may_be_shared, without_private
 from lexfuse.progress import Progress, no_progress
-from lexfuse.scoring.panel import slices
-from lexfuse.scoring.tokens import Kind, words
+from lexfuse.scoring.batches import slices
+from lexfuse.scoring.words import Kind, words
 
 MAX_TERMS = 400_000
 # Past this many distinct terms, the rarer half is forgotten. That affects only which terms are chosen.

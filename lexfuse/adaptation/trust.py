@@ -11,6 +11,7 @@ from lexfuse.corpus.labelled import read_training_rows
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.fusion.pooling import Pooling
 from lexfuse.fusion.posterior import polarity_of
+from lexfuse.lexicon.loaded import Lexicon
 from lexfuse.lexicon.scales import Floats
 from lexfuse.scoring.scorer import Scorer, Settings
 from lexfuse.scoring.usage import usage
@@ -27,8 +28,7 @@ class Trial:
 
     def __init__(self, pooling: Pooling, corpora: Sequence[pl.DataFrame]) -> None:
         self._pooling, words = pooling, pooling.vocabulary
-        entries = pl.DataFrame({"word": words.words, "wildcard": words.wildcard, "value": 1.0})
-        scorer = Scorer(entries, Settings(pooling.rules))
+        scorer = Scorer(Lexicon.of(words.words, 1.0, words.wildcard), Settings(pooling.rules))
         samples = [rows.gather_every(-(-len(rows) // MAX_ROWS)) for rows in corpora]
         self._labels = [sample["label"].to_numpy() for sample in samples]
         self._usages = [usage(scorer, sample["text"]).signed for sample in samples]

@@ -8,7 +8,7 @@ from lexfuse.io.files import StrPath
 from lexfuse.lexicon.options import ReadOptions
 from lexfuse.scoring.job import Job
 from lexfuse.scoring.options import TextOptions
-from lexfuse.scoring.panel import Panel
+from lexfuse.scoring.scorer import Scorer
 
 
 def job_of(lexicon: Any, model: StrPath | None, explain: bool, options: ReadOptions, text: TextOptions) -> Job:
@@ -20,7 +20,7 @@ def job_of(lexicon: Any, model: StrPath | None, explain: bool, options: ReadOpti
 
         loaded = load_model(model)
         return Job(loaded.signature, model=loaded)
-    if not isinstance(lexicon, Panel):
+    if not isinstance(lexicon, Scorer):
         lexicon = scorer(lexicon, explain=explain, options=options, **vars(text))
     elif has_settings:
         raise LexfuseError("a compiled scorer has its settings already; give them to `lexfuse.scorer`")

@@ -87,8 +87,8 @@ def show_scores(
     job = job_of(lexicon, model, explain, options, TextOptions(**text_options))
 
     def compute(frame: pl.DataFrame) -> pl.DataFrame:
-        first = next(iter(job.panel.scorers.values())) if explain and job.panel else None
-        return job.compute(frame).with_columns([highlighted(first, frame["text"])] if first else [])
+        scores = job.compute(frame)
+        return scores.with_columns(highlighted(frame["text"], scores["matches"])) if job.explains else scores
 
     batches = appended_batches(corpora, compute, corpus_options, fields=job.fields, keep=keep)
     for records in batches:
@@ -127,7 +127,7 @@ def _as_table(corpus: Any) -> Any:
 
 def _in_memory(table: Any, job: Job, text_field: str | None, keep: Sequence[str] | None) -> Any:
     def compute(frame: pl.DataFrame) -> pl.DataFrame:
-        return job.panel(frame["text"]) if job.panel else job.compute(frame)
+        return job.scorer(frame["text"]) if job.scorer else job.compute(frame)
 
     is_polars = isinstance(table, pl.DataFrame | pl.LazyFrame)
     schema = table.collect_schema() if is_polars else pl.DataFrame(table.slice(0, 0)).schema

@@ -10,7 +10,6 @@ import polars as pl
 import pyarrow as pa
 
 from lexfuse.analysis.shifts import Part, part_of, word_shift
-from lexfuse.api.job import SIGNATURE_KEY
 from lexfuse.api.scorer import as_list, scorer
 from lexfuse.api.summarize import check_results
 from lexfuse.corpus.batch import Request
@@ -22,7 +21,7 @@ from lexfuse.io.files import StrPath
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
 from lexfuse.progress import Progress, no_progress
 from lexfuse.report.shift import SIDES_KEY, headline, plot_shift
-from lexfuse.scoring.panel import Panel
+from lexfuse.scoring.job import SIGNATURE_KEY
 from lexfuse.scoring.scorer import Scorer
 
 note = logging.getLogger("lexfuse").info
@@ -90,14 +89,14 @@ def shift(
 
 def _explaining(lexicon: Any, options: ReadOptions, text_options: dict[str, Any]) -> tuple[Scorer, str]:
     """The parts are the values that `score --explain` lists, so they add up to the very polarity that it gives."""
-    if isinstance(lexicon, Panel) and text_options:
+    if isinstance(lexicon, Scorer) and text_options:
         raise LexfuseError("a compiled scorer has its settings already; give them to `lexfuse.scorer`")
-    panel = lexicon if isinstance(lexicon, Panel) else scorer(lexicon, explain=True, options=options, **text_options)
-    first, *others = panel.scorers.values()
-    if others:
-        raise LexfuseError(f"a shift is under one lexicon, not {', '.join(panel.scorers)}; choose one, or fuse them")
-    explaining = first if first.settings.explain else Scorer(first.entries, replace(first.settings, explain=True))
-    return explaining, panel.signature
+    given = lexicon if isinstance(lexicon, Scorer) else scorer(lexicon, explain=True, options=options, **text_options)
+    if len(given.lexica) > 1:
+        names = ", ".join(each.name for each in given.lexica)
+        raise LexfuseError(f"a shift is under one lexicon, not {names}; choose one, or fuse them")
+    explaining = given if given.settings.explain else Scorer(given.lexica, replace(given.settings, explain=True))
+    return explaining, given.signature
 
 
 def _sources(corpus: Any, text_field: str) -> list[Any]:

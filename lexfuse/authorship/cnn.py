@@ -11,8 +11,8 @@ from torch import Tensor, nn
 from lexfuse.authorship.names import Authors, Numbering
 from lexfuse.authorship.reviews import Levels, State
 from lexfuse.authorship.tensors import weights_of, with_weights
-from lexfuse.scoring.panel import slices
-from lexfuse.scoring.tokens import words
+from lexfuse.scoring.batches import slices
+from lexfuse.scoring.words import words
 
 WIDTHS, MAPS, DROPOUT = (3, 4, 5), 100, 0.5
 # A long review keeps its opening and its close, where the verdict usually is.

@@ -64,4 +64,6 @@ def _show(row: dict[str, Any], where: str) -> None:
         for say in row["says"]
     )
     print_table(says, f"{name}{where}: {row['polarity']:+.2f}{spread}")
+    if row["reason"]:
+        click.echo(printable(f"No match in texts: {row['reason']}."))
     click.echo()

@@ -13,7 +13,10 @@ from lexfuse.io.printable import printable
 POSITIVE, NEGATIVE = 33, 208
 FAINT, INVISIBLE = 0.05, 0.005
 MIN_WIDTH = 8
+READABLE_WIDTH = 30
 GAP = "  "
+# In the order in which they are left out where the terminal is too narrow.
+_LESSER_COLUMNS = (("p_negative", "p_neutral", "p_positive"), ("positive", "negative"), ("scored_as",))
 
 
 class RowPrinter:
@@ -54,13 +57,17 @@ def _cell(value: object) -> str:
 
 
 def _fitted(records: list[dict[str, Any]]) -> dict[str, int]:
-    """The widest columns of text give way until the table fits the terminal."""
+    """The lesser scores, and then the widest columns of text, give way until the table fits the terminal."""
     names = dict.fromkeys(name for record in records for name in record)
     widths = {
         name: max(cell_len(_cell(each)) for each in [name, *(record.get(name) for record in records)]) for name in names
     }
-    texts = [name for name in names if any(isinstance(record.get(name), str | list | dict) for record in records)]
-    room = shutil.get_terminal_size().columns - len(GAP) * (len(names) - 1)
+    room = shutil.get_terminal_size().columns + len(GAP)
+    for lesser in _LESSER_COLUMNS:
+        if sum(min(width, READABLE_WIDTH) + len(GAP) for width in widths.values()) > room:
+            widths = {name: width for name, width in widths.items() if not name.endswith(lesser)}
+    texts = [name for name in widths if any(isinstance(record.get(name), str | list | dict) for record in records)]
+    room -= len(GAP) * len(widths)
     while texts and sum(widths.values()) > room and widths[widest := max(texts, key=widths.__getitem__)] > MIN_WIDTH:
         widths[widest] -= 1
     return widths
@@ -71,7 +78,7 @@ def _explained(record: dict[str, Any]) -> str:
     text = "".join(_coloured(printable(piece["text"].replace("\n", " ")), piece["value"]) for piece in record["pieces"])
     matches = ", ".join(
         f"{printable(match['term'])} {match['value']:+.2f}"
-        + "".join(f" ({rule})" for rule in ("negated", "intensified") if match[rule])
+        + (f" ({printable(', '.join(match['rules']))})" if match["rules"] else "")
         for match in record["matches"]
         if abs(match["value"]) >= INVISIBLE
     )

@@ -32,8 +32,6 @@ class Contender:
 
     scorer: Scorer
     rows: dict[str, Vectors]
-    is_source: bool
-    signature: str
 
 
 @dataclass(frozen=True)
@@ -58,13 +56,13 @@ def lexicon_rows(
     for done, contender in enumerate(contenders):
         progress(f"{dataset}: {next(iter(contender.rows))}", done, len(contenders))
         on_train, on_test = usage(contender.scorer, train["text"]), usage(contender.scorer, test["text"])
-        polarity = on_test.signed @ contender.scorer.entries["value"].to_numpy()
+        polarity = on_test.signed @ contender.scorer.lexicon.values
         # Rounded, so that texts which tie in `score` are not ranked here by the noise of addition.
         agreement = spearman(polarity.round(12), truth)
         for name, vectors in contender.rows.items():
             features = vectors.averaged(on_train), vectors.averaged(on_test)
-            rows[name] = _Row(_classify(*features, known), on_test.coverage, agreement, contender.signature)
-            combined += [features] * contender.is_source
+            rows[name] = _Row(_classify(*features, known), on_test.coverage, agreement, contender.scorer.signature)
+            combined += [features] * (not contender.scorer.lexicon.is_fusion)
     if len(combined) > 1:
         of_train, of_test = map(np.hstack, zip(*combined, strict=True))
         rows["combined"] = _Row(_classify(of_train, of_test, known))

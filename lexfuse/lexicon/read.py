@@ -39,16 +39,16 @@ def read_table(source: LexiconSource, options: ReadOptions = DEFAULTS) -> pa.Tab
     return fusion[0] if (fusion := _fusion(found)) else _converted(found, options)
 
 
-def read_fused_apart(sources: Iterable[LexiconSource], options: ReadOptions) -> tuple[list[Stored], pa.Table | None]:
-    """The fused tables as they are, and all the other sources as one converted table."""
-    fusions, others = [], []
+def read_in_order(sources: Iterable[LexiconSource], options: ReadOptions) -> list[Stored | pa.Table]:
+    """The fused tables as they are, and all the other sources as one converted table, where the first of them stood."""
+    fusions, others, place = [], [], 0
     for source in sources:
         found = _read(source, options)
         if fusion := _fusion(found):
             fusions.append(fusion)
         else:
-            others += found
-    return fusions, _converted(others, options) if others else None
+            others, place = others + found, place if others else len(fusions)
+    return [*fusions[:place], *([_converted(others, options)] if others else []), *fusions[place:]]
 
 
 def _fusion(found: list[Part | Stored]) -> Stored | None:

@@ -1,1 +1,1 @@
-"""Texts to tokens, tokens to matches, matches to scores, in polars."""
+"""Texts to tokens, tokens to matches, matches to scores: one loop, which `loop.py` lays out."""

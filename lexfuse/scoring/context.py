@@ -1,97 +1,138 @@
-"""Negation, intensifiers and contrast: the factor by which a match's neighbours scale it."""
+"""The loop's fifth step: each rule word scales the matches within its reach."""
 
-from enum import IntEnum
+from typing import NamedTuple
 
-import polars as pl
+from lexfuse.scoring.jit import Array, hot_step
+from lexfuse.scoring.pieces import FACE, SENTENCE_END
+from lexfuse.scoring.tables import (
+    AHEAD,
+    ALWAYS,
+    BEHIND,
+    CARRIES,
+    CONDITION,
+    DISTANCES,
+    ENDS_ITS_CLAUSE,
+    ENTRY,
+    FAINT,
+    FAMILY,
+    IN_SENTENCE,
+    INTENSITY,
+    IS_MUTE,
+    IS_SPENT,
+    ITS_CONDITIONS,
+    ITS_RULES,
+    NEGATION,
+    ONLY_BEFORE,
+    Tables,
+    cue_of,
+)
+from lexfuse.scoring.terms import Found
+from lexfuse.scoring.tokens import COUNTED, IN_COMPOUND, Tokens
 
-from lexfuse.scoring.arrays import repeated, runs, where
-from lexfuse.scoring.tokens import Kind, Tokens
-from lexfuse.text.rules import Rules
+NO_RULE = -1
+_LOOK_BACK = 2  # Tokens before a rule word in which `unless_after` is looked for.
 
 
-class Role(IntEnum):
-    """Ordered: from CLAUSE_END on, a word ends a clause."""
+class Weights(NamedTuple):
+    """For each token."""
 
-    EXCEPTION = 0
-    NEGATOR = 1
-    INTENSIFIER = 2
-    CLAUSE_END = 3
-    CONTRAST = 4
-
-
-_ROLE = pl.col("role")
+    value: Array  # Of the entry that matches here, or NaN.
+    factor: Array
+    rules: Array  # A bit for each rule that acted on it,
+    families: Array  # and for each of their families.
+    rule: Array  # The rule whose word this is.
+    cues: Array  # The tokens that have a rule.
 
 
-class Context:
-    def __init__(self, rules: Rules) -> None:
-        self._rules = rules
-        roles = {
-            Role.EXCEPTION: rules.exceptions,
-            Role.NEGATOR: rules.negators,
-            Role.INTENSIFIER: tuple(rules.intensifiers),
-            Role.CLAUSE_END: rules.clause_ends,
-            Role.CONTRAST: rules.contrasts,
-        }
-        listed = [(word, role.value, rules.intensifiers.get(word)) for role, words in roles.items() for word in words]
-        self.words = pl.DataFrame(listed, {"word": pl.String, "role": pl.UInt8, "factor": pl.Float64}, orient="row")
+@hot_step
+def weigh(
+    tokens: Tokens, count: int, found: Found, values: Array, tables: Tables, layer: int, weights: Weights
+) -> None:
+    """Fill `weights`."""
+    cues = 0
+    for at in range(count):
+        term = found.term[at]
+        weights.value[at] = values[term & ENTRY]
+        weights.factor[at], weights.rules[at], weights.families[at], weights.rule[at] = 1.0, 0, 0, NO_RULE
+        weights.cues[cues] = at
+        cues += tables.cues[layer, cue_of(term), ITS_RULES] != 0
+    for cue in range(cues):
+        weights.rule[weights.cues[cue]] = _rule_of(tokens, count, found, weights.cues[cue], tables, layer)
 
-    def weigh(self, tokens: Tokens, found: pl.DataFrame) -> pl.DataFrame:
-        """The matches among the terms found, with `factor`, `negated` and `intensified`."""
-        cues, is_match = found.with_row_index().drop_nulls("rule"), found["entry"].is_not_null()
-        if cues.is_empty():
-            return found.filter(is_match).with_columns(factor=1.0, negated=False, intensified=False)
-        cues = cues.with_columns(self.words["role"][cues["rule"]])
-        kinds, one_more = tokens.column("kind"), pl.Series([True])
-        clause_ends = (kinds >= Kind.FACE).scatter(cues.filter(_ROLE >= Role.CLAUSE_END)["start"], True)
-        # A scope stops at a clause's end, or just past the row's last token.
-        limits = where(pl.concat([clause_ends, one_more]).scatter(tokens.bounds, True))
-        negators = _scopes(cues.filter(_ROLE == Role.NEGATOR), self._rules.negation_window, limits)
-        intensifiers = _scopes(cues.filter(_ROLE == Role.INTENSIFIER), self._rules.intensity_window, limits)
-
-        # A negator is never negated: "no, no" and "no no" say the same.
-        is_target = is_match.clone().scatter(negators["index"], False)
-        targets = found["start"].filter(is_target)
+    for cue in range(cues):
+        at = weights.cues[cue]
+        rule = weights.rule[at]
+        if rule == NO_RULE:
+            continue
+        # A word such as "nicht" reaches back only if it finds nothing ahead.
+        acted = False
+        for direction in (1, -1):
+            acted = acted or _reach(tokens, count, found, at, direction, tables, layer, weights)
         # "pretty" is a word of its own in "she is pretty", and only an intensifier in "pretty bad".
-        is_match.scatter(pl.concat([_reaching(negators, targets), _reaching(intensifiers, targets)]), False)
-        matches = found.filter(is_match)
-        negator = _in_scope(matches["start"], negators, negators["start"])
-        intensifier = _in_scope(matches["start"], intensifiers, intensifiers["start"])
-        boost = _in_scope(matches["start"], intensifiers, self.words["factor"][intensifiers["rule"]])
-        negated = negator.is_not_null() & is_target.filter(is_match)
-        # "not very good" is no worse than "not good", but "really not good" is.
-        intensified = (intensifier.is_not_null() & ~(negated & (negator < intensifier))).fill_null(False)
-        sentence_starts = where(pl.concat([one_more, kinds == Kind.SENTENCE_END]).scatter(tokens.bounds, True))
-        conceded = _before(matches["start"], cues.filter(_ROLE == Role.CONTRAST)["start"], sentence_starts)
-        return matches.with_columns(
-            factor=pl.when(negated).then(self._rules.negation_factor).otherwise(1.0)
-            * pl.when(intensified).then(boost).otherwise(1.0)
-            * pl.when(conceded).then(self._rules.before_contrast).otherwise(1.0),
-            negated=negated,
-            intensified=intensified,
-        )
+        if tables.rules[layer, rule, IS_MUTE] or (acted and not tables.rules[layer, rule, ENDS_ITS_CLAUSE]):
+            weights.value[at] = values[0]
 
 
-def _scopes(cues: pl.DataFrame, window: int, limits: pl.Series) -> pl.DataFrame:
-    """Each cue reaches from its `stop` up to `limit`."""
-    clause_end = limits[limits.search_sorted(cues["stop"], side="left")]
-    return cues.with_columns(limit=pl.min_horizontal(pl.col("stop") + window, clause_end))
+@hot_step
+def _rule_of(tokens: Tokens, count: int, found: Found, at: int, tables: Tables, layer: int) -> int:
+    """The first of a word's rules whose condition holds."""
+    rules, rule = tables.cues[layer, cue_of(found.term[at]), ITS_RULES], NO_RULE
+    while rules >> rule + 1:
+        rule += 1
+        if not rules >> rule & 1:
+            continue
+        condition = tables.rules[layer, rule, CONDITION]
+        if condition == ALWAYS:
+            return rule
+        after = at + found.length[at]
+        first, last = after, min(after + tables.rules[layer, rule, AHEAD], count)
+        if condition != ONLY_BEFORE:
+            first, last = at - 1, max(at - 1 - _LOOK_BACK, -1)
+        seen = False
+        for other in range(first, last, 1 if condition == ONLY_BEFORE else -1):
+            if FACE <= tokens.kind[other] <= SENTENCE_END:
+                break
+            seen |= tables.cues[layer, cue_of(tokens.word[other]), ITS_CONDITIONS] >> rule & 1 == 1
+        if seen == (condition == ONLY_BEFORE):
+            return rule
+    return NO_RULE
 
 
-def _reaching(scopes: pl.DataFrame, targets: pl.Series) -> pl.Series:
-    """The cues that have a target in their scope."""
-    return scopes["index"].filter(
-        targets.search_sorted(scopes["limit"], side="left") > targets.search_sorted(scopes["stop"], side="left")
-    )
-
-
-def _in_scope(places: pl.Series, scopes: pl.DataFrame, values: pl.Series) -> pl.Series:
-    """The value of the nearest cue whose scope holds each place; null where there is none."""
-    first, stop = (places.search_sorted(scopes[end], side="left") for end in ("stop", "limit"))
-    lengths = stop.clip(upper_bound=first.shift(-1, fill_value=len(places))) - first
-    return values.clear(len(places)).scatter(runs(first, lengths)[0], repeated(values, lengths))
-
-
-def _before(places: pl.Series, contrasts: pl.Series, sentence_starts: pl.Series) -> pl.Series:
-    """Whether a contrast word follows each place within its sentence."""
-    starts = sentence_starts[sentence_starts.search_sorted(contrasts, side="right") - 1]
-    return _in_scope(places, pl.DataFrame({"stop": starts, "limit": contrasts}), contrasts).is_not_null()
+@hot_step
+def _reach(
+    tokens: Tokens, count: int, found: Found, cue: int, direction: int, tables: Tables, layer: int, weights: Weights
+) -> bool:
+    """Scale the matches on one side of a rule word. Returns whether any of them was more than faint."""
+    rule = weights.rule[cue]
+    family, in_sentence = tables.rules[layer, rule, FAMILY], tables.rules[layer, rule, IN_SENTENCE]
+    first = cue + found.length[cue] if direction > 0 else cue - 1
+    window = min(tables.rules[layer, rule, AHEAD if direction > 0 else BEHIND], count - first if direction > 0 else cue)
+    # A negator inside a compound reaches no further than the compound: "non-stop fun".
+    confined = family == NEGATION and found.length[cue] == 1 and tokens.flags[cue] & IN_COMPOUND != 0
+    acted = False
+    for distance in range(window):
+        at = first + direction * distance
+        kind, other, value = tokens.kind[at], weights.rule[at], weights.value[at]
+        ends_clause = FACE <= kind <= SENTENCE_END or (other != NO_RULE and tables.rules[layer, other, ENDS_ITS_CLAUSE])
+        if kind == SENTENCE_END or (ends_clause and not in_sentence):
+            break
+        if confined and tokens.flags[at if direction > 0 else at + 1] & COUNTED:
+            break
+        other_family = tables.rules[layer, other, FAMILY] if other != NO_RULE else -1
+        if other_family == family == NEGATION:  # A negator is never negated: "no, no" and "no no" say the same.
+            break
+        if value == value:
+            acted |= abs(value) >= tables.scales[layer, FAINT]
+            # One rule of a family acts on a match, and "not very good" is no worse than "not good".
+            if not weights.families[at] & (1 << family | (1 << NEGATION if family == INTENSITY else 0)):
+                weights.factor[at] *= tables.factors[layer, rule, int(value < 0), min(distance, DISTANCES - 1)]
+                weights.rules[at] |= 1 << rule
+                weights.families[at] |= 1 << family
+        elif acted and tables.rules[layer, rule, IS_SPENT] and found.length[at] and other_family != INTENSITY:
+            # In "didn't like the ugly curtains", the negation is used up on "like".
+            carries = tables.cues[layer, cue_of(found.term[at]), CARRIES]
+            if not carries:
+                break
+        if other_family == family:  # The nearer rule word takes over.
+            break
+    return acted

@@ -8,7 +8,7 @@ from typing import Protocol
 import polars as pl
 
 from lexfuse.corpus.read import Totals
-from lexfuse.scoring.panel import Panel
+from lexfuse.scoring.scorer import Scorer
 
 note = logging.getLogger("lexfuse").info
 
@@ -32,7 +32,7 @@ class Job:
     """What is computed for each row, by lexica or by a rating model, and a tally of how it went."""
 
     signature: str
-    panel: Panel | None = None
+    scorer: Scorer | None = None
     model: Predictor | None = None
     tallies: list[tuple[int, int]] = field(default_factory=list)  # One for each batch; appending is thread-safe.
     started: float = field(default_factory=time.monotonic)
@@ -43,7 +43,7 @@ class Job:
 
     @property
     def explains(self) -> bool:
-        return self.panel is not None and any(each.settings.explain for each in self.panel.scorers.values())
+        return self.scorer is not None and self.scorer.settings.explain
 
     @property
     def metadata(self) -> dict[str, str]:
@@ -58,14 +58,14 @@ class Job:
         if self.model:
             self.tallies += [(frame[name].count(), len(frame)) for name in self.fields if name in frame.columns]
             return self.model.predict(frame)
-        assert self.panel is not None
-        scores = self.panel.score_batch(frame["text"])
+        assert self.scorer is not None
+        scores = self.scorer.score_batch(frame["text"])
         self.tallies.append(scores.select(pl.sum("matched", "tokens")).row(0))
         return scores
 
     def report(self, totals: Totals) -> None:
         covered, coverable = self.coverage
-        what = "of tokens matched" if self.panel else "with an author"
+        what = "of tokens matched" if self.scorer else "with an author"
         coverage = f", {min(covered / coverable, 1):.0%} {what}" if coverable else ""
         skipped = f", {totals.skipped:,} bad rows skipped" if totals.skipped else ""
         note(f"{totals.rows:,} rows{coverage}{skipped}, {time.monotonic() - self.started:.1f} s")

@@ -1,191 +1,220 @@
-"""The one tokeniser, for texts and for lexicon entries alike.
+"""The loop's third step: pieces to one lexicon's tokens.
 
-A batch is split on spaces, and only its distinct chunks, about one in eight, meet the costly patterns.
-A token that the vocabulary lists stays whole; any other falls back to a simpler spelling, or to its parts.
+What the lexicon lists stays whole. Anything else falls back to a simpler spelling, or to its parts.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from enum import IntEnum
+from typing import NamedTuple
 
-import polars as pl
+from lexfuse.scoring.jit import Array, hot_step, step
+from lexfuse.scoring.keys import extended, find, joined, key_between
+from lexfuse.scoring.pieces import (
+    APOSTROPHE,
+    FACE,
+    GLYPH_WORD,
+    HASH,
+    JOINER,
+    LINK,
+    ODD_WORD,
+    QUOTE,
+    SYMBOL,
+    WORD,
+    Pieces,
+)
+from lexfuse.scoring.tables import (
+    CONTRACTED,
+    ENTRY,
+    FIRST_HALF,
+    LISTED,
+    LONGEST_PREFIX,
+    OPTIONAL_ACCENTS,
+    PREFIX,
+    SECOND_HALF,
+)
+from lexfuse.text.characters import ACCENT, BLANK, DIGIT, EDGE, EYES, JOINT, LETTER, PLAIN_EDGE, POINT, UPPER
 
-from lexfuse.scoring.arrays import bounds_of, membership, nearly_distinct, numbers, repeated, runs, where
-from lexfuse.scoring.spelling import respell, rewrite, without_tags
-from lexfuse.text import patterns
+# A token's flags.
+COUNTED = 1  # A compound or a contraction counts once, however many tokens it becomes.
+IN_COMPOUND = 2
 
-
-class Kind(IntEnum):
-    """Ordered: from FACE on, a token ends a clause."""
-
-    WORD = 0
-    OTHER = 1  # A link, a handle or a symbol.
-    FACE = 2  # An emoji or an emoticon.
-    CLAUSE_END = 3
-    SENTENCE_END = 4
-
-
-_TEXT = pl.col("text")
-
-
-@dataclass(frozen=True)
-class Tokens:
-    """Every token of a batch in reading order, as an index into `forms`."""
-
-    form: pl.Series
-    forms: pl.DataFrame  # text, kind, and whether it is counted in `tokens`
-    bounds: pl.Series  # Where each row's tokens start, and where the last row's stop.
-
-    @property
-    def row(self) -> pl.Series:
-        return self.rows_at(numbers(len(self.form)))
-
-    def per_row(self, places: pl.Series) -> pl.Series:
-        """How many of the places, which are in order, each row holds."""
-        return places.search_sorted(self.bounds, side="left").diff(null_behavior="drop")
-
-    def rows_at(self, places: pl.Series) -> pl.Series:
-        return repeated(numbers(len(self.bounds) - 1), self.per_row(places)).alias("row")
-
-    @property
-    def counts(self) -> pl.Series:
-        return self.per_row(where(self.column("counted")))
-
-    def column(self, name: str) -> pl.Series:
-        return self.forms[name][self.form]
+_MAX_LITERAL = 32
+_MIN_REST = 2  # What a prefix must leave of a word.
+_ANY_RUN = 1 << 30
+_S, _PLUS, _STAR, _DASH, _CARET, _DOT = b"s+*-^."
 
 
-class Tokeniser:
-    def __init__(self, vocabulary: pl.Series | None = None, negators: Iterable[str] = ()) -> None:
-        words = pl.Series("text", [] if vocabulary is None else vocabulary, pl.String)
-        words = rewrite(words, words.str.contains("[^a-z -]"), lambda odd: respell(odd).str.strip_chars())
-        self._listed = membership(words.filter(words != ""))
-        odd = words.filter(words.str.contains("^[^ ]*[^a-z -][^ ]*$"))
-        # Entries such as `c++` and `\o/`, which the patterns would take apart.
-        self._is_literal = membership(odd.filter(odd.str.extract(patterns.TOKEN, 0).ne_missing(odd)))
-        self._negators = list(negators)
-
-    def __call__(self, texts: pl.Series) -> Tokens:
-        split = without_tags(texts.fill_null("")).str.split(" ")
-        chunks = split.explode(empty_as_null=False).alias("text")
-        # 64-bit hashes stand for strings throughout, as they compare several times faster.
-        chosen, which = nearly_distinct(chunks.hash())
-        forms = self._forms(chunks[chosen])
-        starts = forms["chunk"].search_sorted(numbers(len(chosen) + 1), side="left")
-        form, bounds = runs(starts[which], (starts[1:] - starts[:-1])[which])
-        return Tokens(form, forms.drop("chunk"), bounds[bounds_of(split.list.len())])
-
-    def _forms(self, chunks: pl.Series) -> pl.DataFrame:
-        """The tokens of each distinct chunk, in the chunks' order."""
-        table, lowered = chunks.to_frame().with_row_index("chunk"), chunks.str.to_lowercase()
-        plain = chunks.str.contains(patterns.IS_PLAIN) & ~lowered.str.contains_any(patterns.TRIPLES)
-        plain &= ~self._is_literal(lowered)  # Such as `anon.`
-        words = table.with_columns(lowered).filter(plain)
-        bare = words["text"].str.strip_chars_end(".!?,:;)")
-        marks = words.with_columns(_TEXT.str.strip_prefix(bare)).filter(_TEXT != "")
-        mark = pl.when(_TEXT.is_in(list(",:;)"))).then(Kind.CLAUSE_END.value).otherwise(Kind.SENTENCE_END.value)
-        others = table.filter(~plain)
-        is_link = others["text"].str.contains(patterns.IS_LINK)
-        forms = [
-            words.with_columns(bare, kind=pl.lit(Kind.WORD.value, pl.UInt8), counted=True),
-            marks.with_columns(kind=mark.cast(pl.UInt8), counted=False),
-            others.filter(is_link).with_columns(
-                text=pl.lit("@"), kind=pl.lit(Kind.OTHER.value, pl.UInt8), counted=False
-            ),
-            self._fall_back(self._extract(others.filter(~is_link))),
-        ]
-        return pl.concat(forms, rechunk=True).sort("chunk", maintain_order=True)
-
-    def _extract(self, chunks: pl.DataFrame) -> pl.DataFrame:
-        pieces = chunks.with_columns(respell(chunks["text"]).str.split(" ")).explode("text", empty_as_null=False)
-        tokens = pieces.with_columns(self._split(pieces["text"])).explode("text", empty_as_null=False)
-        kind = self._kinds(tokens["text"])
-        return tokens.with_columns(kind=kind, counted=(kind == Kind.WORD) | (kind == Kind.FACE))
-
-    def _split(self, pieces: pl.Series) -> pl.Series:
-        tokens = pieces.str.extract_all(patterns.TOKEN)
-        # A literal stands alone, or in quotes or brackets, or before the sentence's punctuation.
-        cores = pieces, pieces.str.strip_chars('.,!?"'), pieces.str.strip_chars(".,!?\"'():;")
-        literal = pl.coalesce(pl.when(self._is_literal(core)).then(core) for core in cores)
-        found = pieces.to_frame().with_columns(literal=literal).with_row_index().drop_nulls("literal")
-        if found.is_empty():
-            return tokens
-        after = _TEXT.str.split(pl.col("literal")).list.last().str.extract_all(patterns.TOKEN)
-        found = found.select("index", text=pl.concat_list("literal", after))
-        return tokens.to_frame().with_row_index().update(found, on="index")["text"]
-
-    def _kinds(self, tokens: pl.Series) -> pl.Series:
-        symbolic = where(~tokens.str.contains("^[a-z0-9]+$"))
-        chosen, which = nearly_distinct(tokens[symbolic].hash())
-        symbols = tokens[symbolic[chosen]]
-        literal = pl.lit(self._is_literal(symbols))
-        kind = (
-            pl.when(literal & ~_TEXT.str.contains(r"\pL\pL|^\pL\+|^\pL[#*]"))
-            .then(Kind.FACE.value)
-            .when(literal | _TEXT.str.contains(patterns.IS_WORD))
-            .then(Kind.WORD.value)
-            .when(_TEXT.str.contains(patterns.IS_FACE))
-            .then(Kind.FACE.value)
-            .when(_TEXT.str.contains(patterns.IS_SENTENCE_END))
-            .then(Kind.SENTENCE_END.value)
-            .when(_TEXT.str.contains(patterns.IS_CLAUSE_END))
-            .then(Kind.CLAUSE_END.value)
-            # A symbol that a lexicon lists, such as a star or a note, is used as an emoji.
-            .when(self._listed(symbols))
-            .then(Kind.FACE.value)
-            .otherwise(Kind.OTHER.value)
-        )
-        kinds = symbols.to_frame().select(kind.cast(pl.UInt8)).to_series()
-        return pl.zeros(len(tokens), pl.UInt8, eager=True).scatter(symbolic, kinds[which])
-
-    def _fall_back(self, forms: pl.DataFrame) -> pl.DataFrame:
-        odd = pl.col("counted") & _TEXT.str.contains(f"[-_*#':;=<\u200d]|{patterns.STRETCHED}")
-        unlisted = forms.with_row_index().filter(odd, ~self._listed(forms["text"]))
-        if unlisted.is_empty():
-            return forms
-        unlisted = unlisted.select("index", "kind", self._simpler(unlisted["text"]))
-        forms = forms.with_columns(forms["text"].scatter(unlisted["index"], unlisted["text"]))
-        compound = (pl.col("kind") == Kind.WORD) & _TEXT.str.contains(patterns.JOINT)
-        return self._take_apart(forms, unlisted.filter(compound, ~self._listed(unlisted["text"]))["index"])
-
-    def _simpler(self, tokens: pl.Series) -> pl.Series:
-        """The first simpler spelling that is listed; failing that, the token without its affixes."""
-        bare = tokens.str.replace_all(patterns.AFFIXES, "")
-        stretched = bare.str.contains(f"[:;=<]|{patterns.STRETCHED}")
-        single = rewrite(bare, stretched, lambda long: long.str.replace_all(*patterns.RUNS_TO_ONE))
-        spellings = [
-            tokens.str.replace_all("_", "", literal=True),
-            bare,
-            bare.str.replace_all("[-_]", ""),
-            rewrite(bare, stretched, lambda long: long.str.replace_all(*patterns.RUNS_TO_TWO)),
-            single,
-            single.str.replace(*patterns.NOSE),
-        ]
-        listed = (pl.when(self._listed(spelling)).then(spelling) for spelling in spellings)
-        return pl.select(text=pl.coalesce(*listed, bare)).to_series()
-
-    def _take_apart(self, forms: pl.DataFrame, compounds: pl.Series) -> pl.DataFrame:
-        """A compound's parts can match, and it still counts as one token."""
-        if compounds.is_empty():
-            return forms
-        forms = forms.with_row_index()
-        parts = _TEXT.str.replace_all(patterns.JOINT, " ")
-        # A negator inside a compound reaches no further than the compound: "non-stop fun".
-        negated = parts.str.split(" ").list.eval(pl.element().is_in(self._negators)).list.any()
-        parts = pl.when(negated).then(parts + " ,").otherwise(parts).str.split(" ")
-        apart = (
-            forms[compounds]
-            .with_columns(text=parts)
-            .explode("text")
-            .with_columns(
-                kind=pl.when(_TEXT == ",").then(Kind.CLAUSE_END.value).otherwise("kind").cast(pl.UInt8),
-                counted=pl.col("index").is_first_distinct(),
-            )
-        )
-        return forms.remove(pl.col("index").is_in(compounds.implode())).merge_sorted(apart, "index").drop("index")
+class Tokens(NamedTuple):
+    start: Array  # In the folded characters.
+    stop: Array
+    kind: Array
+    flags: Array
+    key: Array
+    word: Array  # The term of this token by itself.
 
 
-def words(texts: pl.Series) -> pl.DataFrame:
-    """`row`, `text` and `kind` of every token, where no lexicon is at hand."""
-    tokens = Tokeniser()(texts)
-    return pl.DataFrame([tokens.row, tokens.column("text"), tokens.column("kind")])
+@hot_step
+def tokenise(chars: Array, pieces: Pieces, piece_count: int, terms: Array, layer: Array, tokens: Tokens) -> int:
+    """Fill `tokens`, and return their number."""
+    count = done = 0
+    respells_any_word = layer[LONGEST_PREFIX] or layer[OPTIONAL_ACCENTS]
+    for piece in range(piece_count):
+        start, stop, kind, key = pieces.start[piece], pieces.stop[piece], pieces.kind[piece], pieces.key[piece]
+        if start < done:
+            continue
+        if not chars[stop] & BLANK and chars[start - 1] & (BLANK | EDGE) and kind != GLYPH_WORD and stop > start:
+            end, literal = _literal(chars, start, stop, terms)
+            if end:
+                stop, kind, key, done = end, _literal_kind(chars, start, end), literal, end
+        term = find(terms, key)
+        if kind == QUOTE:
+            continue
+        if term & LISTED and kind == SYMBOL:  # A star or a note that a lexicon lists is used as an emoji.
+            kind = FACE
+        if not term & LISTED and kind == FACE:
+            key = _simpler_face(chars, start, stop, terms)
+            term = find(terms, key)
+        if not term & LISTED and (kind == ODD_WORD or (kind == WORD and respells_any_word)):
+            count = _fall_back(chars, start, stop, kind, terms, layer, tokens, count)
+        else:
+            flags = COUNTED if kind <= FACE else 0
+            count = _put_word(tokens, count, start, stop, kind, flags, key, 0 if kind == LINK else term, terms)
+    return count
+
+
+@hot_step
+def _put(tokens: Tokens, count: int, start: int, stop: int, kind: int, flags: int, key: int, term: int) -> int:
+    tokens.start[count], tokens.stop[count], tokens.kind[count], tokens.flags[count] = start, stop, kind, flags
+    tokens.key[count], tokens.word[count] = key, term
+    return count + 1
+
+
+@hot_step
+def _put_word(
+    tokens: Tokens, count: int, start: int, stop: int, kind: int, flags: int, key: int, term: int, terms: Array
+) -> int:
+    """A contraction becomes its two words, so that "not working" is found in "isn't working"."""
+    if term & CONTRACTED:
+        first, key = find(terms, joined(FIRST_HALF, key)), find(terms, joined(SECOND_HALF, key))
+        count = _put(tokens, count, start, stop, kind, flags, first, find(terms, first) & ~ENTRY)
+        flags, own = flags & ~COUNTED, term & ENTRY
+        term = find(terms, key) & ~ENTRY | own if own else find(terms, key)
+    return _put(tokens, count, start, stop, kind, flags, key, term)
+
+
+@step
+def _literal(chars: Array, start: int, stop: int, terms: Array) -> tuple[int, int]:
+    """The end and key of an entry of several pieces, such as `c++`, that runs up to a blank or to punctuation."""
+    end = stop
+    while not chars[end] & BLANK:
+        end += 1
+        if end > start + _MAX_LITERAL:
+            return 0, 0
+    for edges in (0, PLAIN_EDGE, EDGE):
+        while end > stop and chars[end - 1] & edges:
+            end -= 1
+        if end == stop:
+            break
+        key = key_between(chars, start, end)
+        if find(terms, key) & LISTED:
+            return end, key
+    return 0, 0
+
+
+@step
+def _literal_kind(chars: Array, start: int, stop: int) -> int:
+    second = chars[start + 1] & POINT
+    is_word = chars[start] & LETTER != 0 and (second in (_PLUS, HASH, _STAR))
+    is_word |= chars[start] & LETTER != 0 and chars[stop - 1] & POINT == _DOT
+    for at in range(start + 1, stop):
+        is_word |= chars[at - 1] & chars[at] & LETTER != 0
+    return WORD if is_word else FACE
+
+
+@step
+def _simpler_face(chars: Array, start: int, stop: int, terms: Array) -> int:
+    """Joined emoji fall back to their first, and `:-)))` to `:-))`, `:-)` and `:)`."""
+    for at in range(start, stop):
+        if chars[at] & POINT == JOINER:
+            return key_between(chars, start, at)
+    for longest_run in (2, 1):
+        key = _key_without(chars, start, stop, 0, longest_run, 2)
+        if find(terms, key) & LISTED:
+            return key
+    nose = chars[start + 1] & POINT
+    if chars[start] & EYES and (nose in (_DASH, _CARET)):
+        return extended(extended(0, chars[start]), chars[start + 2])
+    return key_between(chars, start, stop)
+
+
+@step
+def _key_without(chars: Array, start: int, stop: int, dropped: int, longest_run: int, stretched: int) -> int:
+    """The key without characters of these traits, and with each run of `stretched` or more cut to `longest_run`."""
+    key, at = 0, start
+    while at < stop:
+        end = at + 1
+        while end < stop and chars[end] & POINT == chars[at] & POINT:
+            end += 1
+        for _ in range(0 if chars[at] & dropped else min(end - at, longest_run) if end - at >= stretched else end - at):
+            key = extended(key, chars[at])
+        at = end
+    return key
+
+
+@step
+def _simpler_word(chars: Array, start: int, stop: int, kind: int, terms: Array, layer: Array) -> int:
+    """The key of the first spelling that is listed, or 0."""
+    accents = ACCENT if layer[OPTIONAL_ACCENTS] else 0
+    spellings = (0, _ANY_RUN), (accents, _ANY_RUN), (JOINT, _ANY_RUN), (accents, 2), (accents, 1)
+    for spelling in range(len(spellings) if kind == ODD_WORD else 2):
+        dropped, longest_run = spellings[spelling]
+        key = _key_without(chars, start, stop, dropped, longest_run, 3)
+        if find(terms, key) & LISTED:
+            return key
+    return 0
+
+
+@step
+def _prefix_end(chars: Array, start: int, stop: int, kind: int, terms: Array, layer: Array) -> int:
+    """Where the word starts after a prefix, such as an article. One with no apostrophe needs a listed word."""
+    key = 0
+    for at in range(start + 1, min(start + layer[LONGEST_PREFIX], stop - 1) + 1):
+        key = extended(key, chars[at - 1])
+        if find(terms, joined(PREFIX, key)) and (
+            chars[at - 1] & POINT == APOSTROPHE
+            or (stop - at >= _MIN_REST and _simpler_word(chars, at, stop, kind, terms, layer) != 0)
+        ):
+            return at
+    return start
+
+
+@step
+def _fall_back(
+    chars: Array, start: int, stop: int, kind: int, terms: Array, layer: Array, tokens: Tokens, count: int
+) -> int:
+    """Add the tokens of a word that is not listed as it stands."""
+    is_hashtag = chars[start] & POINT == HASH
+    start += is_hashtag
+    if stop - start > 2 and chars[stop - 2] & POINT == APOSTROPHE and chars[stop - 1] & POINT == _S:
+        stop -= 2
+    key = _simpler_word(chars, start, stop, kind, terms, layer)
+    rest = start if key else _prefix_end(chars, start, stop, kind, terms, layer)
+    if rest > start:
+        key = key_between(chars, start, rest)
+        count = _put(tokens, count, start, rest, WORD, 0, key, find(terms, key))
+        start, key = rest, _simpler_word(chars, rest, stop, kind, terms, layer)
+    if key:
+        return _put_word(tokens, count, start, stop, WORD, COUNTED, key, find(terms, key), terms)
+
+    flags, at = COUNTED, start
+    while at < stop:
+        end = at + 1
+        while end < stop and not chars[end] & JOINT:
+            if is_hashtag and chars[end] & UPPER and not chars[end - 1] & (UPPER | DIGIT):
+                break
+            end += 1
+        flags |= IN_COMPOUND if end < stop else 0
+        key = key_between(chars, at, end)
+        count = _put_word(tokens, count, at, end, WORD, flags, key, find(terms, key), terms)
+        flags, at = flags & ~COUNTED, end
+        while at < stop and chars[at] & JOINT:
+            at += 1
+    return count

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from lexfuse.scoring.panel import map_batches
+from lexfuse.scoring.batches import map_batches
 from lexfuse.scoring.scorer import Scorer
 
 
@@ -25,17 +25,17 @@ class Usage:
 
 
 def usage(scorer: Scorer, texts: pl.Series) -> Usage:
-    def of_batch(batch: pl.Series) -> tuple[sparse.csr_array, sparse.csr_array, int, int]:
-        matches, tokens = scorer.match(batch)
-        row, entry, negated = (matches[name].to_numpy() for name in ("row", "entry", "negated"))
-        counts = tokens.to_numpy() if scorer.settings.average == "tokens" else np.bincount(row, minlength=len(batch))
-        weight = matches["factor"].abs().to_numpy() / counts.clip(min=1)[row]
+    def of_batch(_: int, batch: pl.Series) -> tuple[sparse.csr_array, sparse.csr_array, int, int]:
+        matches, tokens = scorer.match_batch(batch)
+        row, entry, factor = (matches[name].to_numpy() for name in ("row", "entry", "factor"))
+        counts = tokens if scorer.settings.average == "tokens" else np.bincount(row, minlength=len(batch))
+        weight, shape = np.abs(factor) / counts.clip(min=1)[row], (len(batch), len(scorer.lexicon.words))
         plain, swapped = (
-            sparse.csr_array((weight[chosen], (row[chosen], entry[chosen])), shape=(len(batch), len(scorer.entries)))
-            for chosen in (~negated, negated)
+            sparse.csr_array((weight[chosen], (row[chosen], entry[chosen])), shape=shape)
+            for chosen in (factor >= 0, factor < 0)
         )
         # A compound is one token, however many of its parts match.
-        covered = np.minimum(np.bincount(row, matches["stop"] - matches["start"], len(batch)), tokens)
+        covered = np.minimum(np.bincount(row, matches["length"], len(batch)), tokens)
         return plain, swapped, int(covered.sum()), int(tokens.sum())
 
     plain, negated, covered, tokens = zip(*map_batches(of_batch, texts), strict=True)

@@ -1,1 +1,1 @@
-"""What a token is: the normal form, the patterns and each language's rules. Standard library only."""
+"""What a token is: characters, the normal form, and each language's rules."""

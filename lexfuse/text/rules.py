@@ -1,9 +1,9 @@
-"""A language's negators, intensifiers and clause words, read from a small TOML file."""
+"""A language's spelling and its rule words, such as negators and intensifiers, read from a small TOML file."""
 
 import hashlib
 import math
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +13,49 @@ from lexfuse.text.normal import normal_word
 
 LANGUAGES = Path(__file__).with_name("languages")
 DEFAULT_LANGUAGE = "en"
+MAX_RULES = 60
+_REACH = {"behind", "factor", "on_negative"}
 _KEYS = {
-    "negation": {"factor", "window", "words", "exceptions"},
+    "spelling": {"replace", "optional_accents", "prefixes", "contractions", "abbreviations", "censored"},
+    "negation": {*_REACH, "window", "words", "exceptions", "carried_by"},
     "intensity": {"window", "factors"},
     "clauses": {"ends", "contrasts", "before_contrast"},
+    "matches": {"faint"},
     "fusion": {"inflections"},
+    "rules": {
+        *_REACH,
+        "name",
+        "words",
+        "ahead",
+        "family",
+        "reach",
+        "ends_clause",
+        "mute",
+        "only_before",
+        "unless_after",
+    },
 }
 _MAX_FACTOR = 10
 _MAX_WINDOW = 1000
+_WHOLE_SENTENCE = 1 << 30
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Words that scale the matches near them."""
+
+    name: str
+    words: tuple[str, ...]
+    family: str = ""  # Of the rules in one family, only the nearest acts on a match.
+    ahead: int = 0
+    behind: int = 0  # Used only where nothing is found ahead.
+    factors: tuple[float, ...] = (1.0,)  # By distance; the last holds from there on.
+    on_negative: tuple[float, ...] = ()  # The same for negative entries, if they differ.
+    in_sentence: bool = False  # It reaches across commas.
+    ends_clause: bool = False
+    mute: bool = False  # The word's own entry does not count.
+    only_before: tuple[str, ...] = ()
+    unless_after: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -28,16 +63,35 @@ class Rules:
     """The defaults are no rules at all: every match counts as the lexicon has it."""
 
     name: str = "plain"
-    negators: tuple[str, ...] = ()
-    negation_factor: float = -1.0
-    negation_window: int = 0
-    exceptions: tuple[str, ...] = ()
-    intensifiers: dict[str, float] = field(default_factory=dict)
-    intensity_window: int = 0
-    clause_ends: tuple[str, ...] = ()
-    contrasts: tuple[str, ...] = ()
-    before_contrast: float = 1.0
+    language: str | None = None
+    rules: tuple[Rule, ...] = ()  # Of those that list a word, the first whose condition holds is its rule.
+    faint: float = 0.0  # A match under this does not use a rule word up.
+    carried_by: tuple[str, ...] = ()  # If there are any, a negation goes on past its first match only across these.
+    replacements: tuple[tuple[str, str], ...] = ()
+    optional_accents: bool = False
+    prefixes: tuple[str, ...] = ()
+    contractions: tuple[tuple[str, str, str], ...] = ()
+    abbreviations: tuple[str, ...] = ()
+    censored: tuple[str, ...] = ()
+    vocabulary: tuple[str, ...] = ()  # Words with no value, which divide a script that has no spaces.
     inflections: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def plain(self) -> "Rules":
+        """The spelling alone."""
+        return replace(self, name="plain", rules=(), carried_by=())
+
+    @property
+    def words(self) -> list[str]:
+        return [word for rule in self.rules for word in rule.words]
+
+    @property
+    def negators(self) -> list[str]:
+        return [word for rule in self.rules if rule.name == "negation" for word in rule.words]
+
+    @property
+    def negation_factor(self) -> float:
+        return next((rule.factors[0] for rule in self.rules if rule.name == "negation"), -1.0)
 
 
 def known_languages() -> list[str]:
@@ -65,34 +119,94 @@ def load_rules(language: StrPath) -> Rules:
 
 
 def _parse(name: str, tables: dict[str, Any]) -> Rules:
-    for table, keys in tables.items():
-        if unknown := set(keys) - _KEYS[table] if table in _KEYS else {table}:
-            raise ValueError(f"unknown setting {min(unknown)!r}")
-    negation, intensity, clauses, fusion = (tables.get(table, {}) for table in _KEYS)
-    digest = hashlib.sha256(repr(tables).encode()).hexdigest()
+    for table, content in tables.items():
+        for keys in content if table == "rules" else [content]:
+            if unknown := set(keys) - _KEYS[table] if table in _KEYS else {table}:
+                raise ValueError(f"unknown setting {min(unknown)!r}")
+    spelling, negation = tables.get("spelling", {}), tables.get("negation", {})
+    rules = [*map(_rule, tables.get("rules", [])), *_basic_rules(tables)]
+    if len(rules) > MAX_RULES:
+        raise ValueError(f"has more than {MAX_RULES} rules and factors")
     return Rules(
-        name=f"{name}.{digest[:6]}",
-        negators=_words(negation.get("words", [])),
-        negation_factor=_number(negation.get("factor", -0.6), -_MAX_FACTOR, 0),
-        negation_window=int(_number(negation.get("window", 4), 0, _MAX_WINDOW)),
-        exceptions=_words(negation.get("exceptions", [])),
-        intensifiers={
-            word: _number(factor, 0, _MAX_FACTOR)
-            for factor, words in intensity.get("factors", {}).items()
-            for word in _words(words)
-        },
-        intensity_window=int(_number(intensity.get("window", 2), 0, _MAX_WINDOW)),
-        clause_ends=_words(clauses.get("ends", [])),
-        contrasts=_words(clauses.get("contrasts", [])),
-        before_contrast=_number(clauses.get("before_contrast", 1), 0, _MAX_FACTOR),
-        inflections=tuple((str(ending), str(base)) for ending, base in fusion.get("inflections", [])),
+        name=f"{name}.{hashlib.sha256(repr(tables).encode()).hexdigest()[:6]}",
+        language=name,
+        rules=tuple(rule for rule in rules if rule.words),
+        faint=_number(tables.get("matches", {}).get("faint", 0), 0, 1),
+        carried_by=_words(negation.get("carried_by", [])),
+        replacements=tuple((str(old), str(new)) for old, new in spelling.get("replace", {}).items()),
+        optional_accents=bool(spelling.get("optional_accents")),
+        prefixes=_words(spelling.get("prefixes", [])),
+        contractions=tuple(_contraction(*each) for each in spelling.get("contractions", {}).items()),
+        abbreviations=_words(spelling.get("abbreviations", [])),
+        censored=_words(spelling.get("censored", [])),
+        inflections=tuple((str(ending), str(base)) for ending, base in tables.get("fusion", {}).get("inflections", [])),
     )
+
+
+def _basic_rules(tables: dict[str, Any]) -> list[Rule]:
+    """The rules that every language has, which have short sections of their own."""
+    negation, intensity, clauses = (tables.get(table, {}) for table in ("negation", "intensity", "clauses"))
+    negating = _rule({"name": "negation", "factor": -0.6, "ahead": negation.get("window", 4), **negation})
+    if negating.factors[0] > 0:
+        raise ValueError(f"the factor {negating.factors[0]:g} of negation should be 0 or less")
+    window = _window(intensity.get("window", 2))
+    before_contrast = (_number(clauses.get("before_contrast", 1), 0, _MAX_FACTOR),)
+    contrasts = _words(clauses.get("contrasts", []))
+    return [
+        Rule("exception", _words(negation.get("exceptions", []))),
+        negating,
+        *(
+            Rule("intensity", _words(words), "intensity", window, factors=(_number(factor, 0, _MAX_FACTOR),))
+            for factor, words in intensity.get("factors", {}).items()
+        ),
+        Rule("clause", _words(clauses.get("ends", [])), ends_clause=True),
+        Rule(
+            "contrast", contrasts, "contrast", 0, _WHOLE_SENTENCE, before_contrast, in_sentence=True, ends_clause=True
+        ),
+    ]
+
+
+def _rule(table: dict[str, Any]) -> Rule:
+    if "name" not in table:
+        raise ValueError("a rule has no name")
+    if table.get("reach", "clause") not in ("clause", "sentence"):
+        raise ValueError(f"the reach {table['reach']!r} should be 'clause' or 'sentence'")
+    if "only_before" in table and "unless_after" in table:
+        raise ValueError(f"the rule {table['name']!r} has two conditions, and may have one")
+    return Rule(
+        name=str(table["name"]),
+        words=_words(table.get("words", [])),
+        family=str(table.get("family", table["name"])),
+        ahead=_window(table.get("ahead", 0)),
+        behind=_window(table.get("behind", 0)),
+        factors=_factors(table.get("factor", 1)) or (1.0,),
+        on_negative=_factors(table.get("on_negative", [])),
+        in_sentence=table.get("reach") == "sentence",
+        ends_clause=bool(table.get("ends_clause")),
+        mute=bool(table.get("mute")),
+        only_before=_words(table.get("only_before", [])),
+        unless_after=_words(table.get("unless_after", [])),
+    )
+
+
+def _contraction(short: str, long: str) -> tuple[str, str, str]:
+    if len(words := normal_word(long).split()) != 2:
+        raise ValueError(f"the contraction {short!r} should stand for two words")
+    return normal_word(short), words[0], words[1]
 
 
 def _words(listed: object) -> tuple[str, ...]:
     if not isinstance(listed, list):
         raise TypeError(f"{listed!r} should be a list of words")
     return tuple(normal_word(word) for word in listed)
+
+
+def _factors(given: float | list[float]) -> tuple[float, ...]:
+    return tuple(_number(each, -_MAX_FACTOR, _MAX_FACTOR) for each in (given if isinstance(given, list) else [given]))
+
+
+def _window(tokens: int) -> int:
+    return int(_number(tokens, 0, _MAX_WINDOW))
 
 
 def _number(value: str | float, low: float, high: float) -> float:

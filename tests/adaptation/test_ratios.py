@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from lexfuse.adaptation.ratios import log_count_ratio, rating_sides
 from lexfuse.adaptation.terms import terms
-from lexfuse.scoring.panel import slices
+from lexfuse.scoring.batches import slices
 
 
 def found(*texts):

@@ -11,9 +11,10 @@ import pytest
 
 import lexfuse
 from lexfuse import LexfuseError
+from lexfuse.scoring.scorer import COLUMNS
 
 ROWS = {"id": ["007", "008", "009"], "Text": ["tasty", None, "stale"], "tokens": [7, 8, 9]}
-SCORES = ["polarity", "positive", "negative", "tokens", "matched"]
+SCORES = [*COLUMNS, "scored_as"]
 
 
 @pytest.mark.parametrize(

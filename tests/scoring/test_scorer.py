@@ -1,4 +1,5 @@
 import pickle
+import string
 
 import polars as pl
 import pytest
@@ -6,8 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lexfuse
-from lexfuse.scoring.overlaps import longest_first
-from lexfuse.scoring.wildcards import Prefixes
 
 PIECES = ["tasty", "Stale", "not", "very", "but", "let", "down", "badly", "top", "notch", "disappointed", "12", "tea"]
 PIECES += [" ", " ", " ", ",", ".", "!", "-", "\n", ":)", "😋", "#", "@", "<b>", "&amp;", "http://a.org/", "é", "'"]
@@ -35,17 +34,34 @@ def test_the_longest_phrase_wins_and_then_the_leftmost(spans):
     for start, length in sorted(spans, key=lambda span: (-span[1], span[0])):
         if all(start >= stop or start + length <= begin for begin, stop in taken):
             taken.append((start, start + length))
-    rows = [(start, start + length) for start, length in spans]
-    assert longest_first(
-        pl.DataFrame(rows, dict.fromkeys(["start", "stop"], pl.UInt32), orient="row")
-    ).rows() == sorted(taken)
+    words = [f"w{letter}" for letter in string.ascii_lowercase]
+    phrases = {" ".join(words[start : start + length]): 1 for start, length in spans}
+    found = lexfuse.scorer(phrases, plain=True).matches([" ".join(words)])
+    assert found.select("token", stop=pl.col("token") + pl.col("length")).rows() == sorted(taken)
 
 
-@given(st.lists(st.text("ab", min_size=1, max_size=4), unique=True), st.lists(st.text("abc", max_size=6)))
+@given(
+    st.lists(st.text("ab", min_size=2, max_size=4), unique=True, min_size=1),
+    st.lists(st.text("abc", min_size=1, max_size=6)),
+)
 def test_the_longest_wildcard_wins(stems, words):
-    found = Prefixes((stem, number) for number, stem in enumerate(stems)).find(pl.Series(words, dtype=pl.String))
+    scores = lexfuse.scorer({f"{stem}*": 1 for stem in stems}, plain=True, explain=True)(words)
     longest = [max(filter(word.startswith, stems), key=len, default=None) for word in words]
-    assert [None if number is None else stems[number] for number in found] == longest
+    assert [found[0]["term"][:-1] if found else None for found in scores["matches"].to_list()] == longest
+
+
+@given(st.one_of(texts, sentences))
+def test_one_text_scores_as_it_does_among_many(cafe, batch):
+    scorer = lexfuse.scorer(cafe)
+    assert [scorer(text) for text in batch] == scorer(batch).to_dicts()
+
+
+@given(sentences)
+def test_a_match_says_where_it_stands_in_the_text_as_given(explainer, batch):
+    for text, found in zip(batch, explainer(batch)["matches"].to_list(), strict=True):
+        for match in found:
+            alone = explainer(text[match["start"] : match["end"]])["matches"]
+            assert match["term"] in [each["term"] for each in alone]
 
 
 def test_no_match_scores_zero_and_no_text_scores_null(explainer):

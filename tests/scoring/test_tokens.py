@@ -46,6 +46,8 @@ MARKUP = [
     ('<p class="rude">tasty</p><b>stale</b><br/>', ["tasty", "stale"]),
     ("&lt;3 &amp;lt;3 cr&egrave;me tasty&nbsp;stale", ["<3", "<3", "crème", "tasty", "stale"]),
     ("\x1b[1;31mtasty\x1b[0m", ["tasty"]),
+    ("tastyhttps://example.org/stale udp://rude:80", ["tasty"]),
+    ("wasnâ€™t crÃ¨me ðŸ˜‹ ð\x9f\x91\x8d", ["crème", "😋", "👍"]),
     ("price < fine and tasty > stale", ["fine", "tasty", "stale"]),
 ]
 

@@ -1,0 +1,91 @@
+"""The one way from what users name as a lexicon to a loaded one."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import count, groupby
+from numbers import Real
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lexfuse.data import bundle_of
+from lexfuse.errors import LexfuseError
+from lexfuse.io.files import StrPath
+from lexfuse.lexicon import scales
+from lexfuse.lexicon.loaded import Lexicon, LexiconLike, WordValues
+from lexfuse.lexicon.options import DEFAULTS, ReadOptions
+from lexfuse.lexicon.overrides import read_overrides
+from lexfuse.lexicon.read import read_in_order
+from lexfuse.lexicon.schema import provenance_of
+from lexfuse.text.entries import is_wildcard
+from lexfuse.text.normal import normal_word
+
+
+def load_lexica(lexica: Sequence[LexiconLike], options: ReadOptions = DEFAULTS) -> list[Lexicon]:
+    """In the order given, each under a name of its own. Here `bundled` is the fusion, and not its sources."""
+    loaded: list[Lexicon] = []
+    for in_memory, run in groupby(lexica, lambda each: isinstance(each, Mapping | Lexicon)):
+        if in_memory:
+            loaded += [each if isinstance(each, Lexicon) else _of_mapping(each, "lexicon") for each in run]  # type: ignore[arg-type]
+        else:
+            loaded += _of_files(list(run), options)
+    return list(_named_apart(loaded))
+
+
+def load_override(override: StrPath | WordValues) -> Lexicon:
+    """No value, or 0, removes a word."""
+    if isinstance(override, Mapping):
+        return _of_mapping({word: value or None for word, value in override.items()}, "override")
+    rows = read_overrides(override)
+    words, wildcards, values = ([row[column] for row in rows] for column in range(3))
+    return Lexicon.of(words, [math.nan if each is None else each for each in values], wildcards, name="override")
+
+
+def lexica_of_table(converted: pa.Table) -> Iterator[Lexicon]:
+    provenance = provenance_of(converted)
+    for source in provenance.sources:
+        rows = converted.filter(pc.equal(converted["lexicon"], source.name))
+        yield Lexicon.of(
+            rows["word"].to_pylist(),
+            scales.polarity(source.scale, scales.label_matrix(rows["label"])),
+            rows["wildcard"].to_numpy(),
+            name=source.name,
+            language=source.language,
+            provenance=replace(provenance, sources=(source,)),
+            table=rows,
+        )
+
+
+def _of_files(sources: list[LexiconLike], options: ReadOptions) -> Iterator[Lexicon]:
+    bundles = {str(path) for each in sources if (path := bundle_of(each))}
+    for found in read_in_order([bundle_of(each) or each for each in sources], options):
+        if not isinstance(found, tuple):
+            yield from lexica_of_table(found)
+            continue
+        table, file = found
+        name = "bundled" if file.origin in bundles else file.path.stem
+        columns = table["word"].to_pylist(), table["polarity"].to_numpy(), table["wildcard"].to_numpy()
+        yield replace(Lexicon.of_fusion(name, *columns, provenance_of(table)), table=table)
+
+
+def _of_mapping(given: WordValues, name: str) -> Lexicon:
+    values: dict[str, float | None] = {}
+    for word, value in given.items():
+        if not isinstance(word, str) or not normal_word(word):
+            raise LexfuseError(f"the {name}: {word!r} is no word; give words as the keys and numbers as the values")
+        if not (value is None or (isinstance(value, Real) and math.isfinite(value))):
+            raise LexfuseError(f"the {name}: {word!r} has the value {value!r}; give a number, or None to hide the word")
+        if values.setdefault(normal_word(word), value) != value:
+            raise LexfuseError(f"the {name}: {word!r} already has another value, in other letters; keep one")
+    numbers = [math.nan if value is None else value for value in values.values()]
+    return Lexicon.of(list(values), numbers, list(map(is_wildcard, values)), name=name)
+
+
+def _named_apart(lexica: list[Lexicon]) -> Iterator[Lexicon]:
+    taken: set[str] = set()
+    for lexicon in lexica:
+        numbered = (f"{lexicon.name}_{number}" if number > 1 else lexicon.name for number in count(1))
+        name = next(each for each in numbered if each.lower() not in taken)
+        taken.add(name.lower())
+        yield replace(lexicon, name=name)

@@ -1,0 +1,16 @@
+"""A bundled fusion, read with polars: loading pyarrow would take longer than scoring a short text does."""
+
+from functools import cache
+from pathlib import Path
+
+import polars as pl
+
+from lexfuse.lexicon.loaded import Lexicon
+from lexfuse.lexicon.provenance import METADATA_KEY, Provenance
+
+
+@cache
+def bundled_lexicon(path: Path) -> Lexicon:
+    words, values, wildcards = pl.read_parquet(path, columns=["word", "polarity", "wildcard"], glob=False)
+    provenance = Provenance.from_json(pl.read_parquet_metadata(path)[METADATA_KEY], str(path))
+    return Lexicon.of_fusion("bundled", words.to_list(), values.to_numpy(), wildcards.to_numpy(), provenance)

@@ -1,0 +1,69 @@
+"""Words as 62-bit keys, and the table in which the loop looks them up."""
+
+from collections.abc import Mapping
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lexfuse.scoring.jit import Array, hot_step
+from lexfuse.text.characters import POINT
+
+Ints = NDArray[np.int64]
+
+_BITS = 62
+# Python's numbers grow and machine words wrap, and below this mask they agree.
+_MASK = (1 << _BITS) - 1
+_MULTIPLIER = 0x278DDE6E5FD29F05
+_SLOTS_A_KEY = 3
+
+
+@hot_step
+def extended(key: Any, char: Any) -> Any:
+    """A word's key, one character on; the empty word's is 0. Takes numbers or arrays."""
+    return (key + (char & POINT)) * _MULTIPLIER & _MASK
+
+
+@hot_step
+def joined(before: Any, word: Any) -> Any:
+    """A phrase's key, one word on. Takes numbers or arrays."""
+    return ((before >> 29 ^ before) * _MULTIPLIER & _MASK ^ word) * _MULTIPLIER & _MASK
+
+
+def key_of(word: str) -> int:
+    """Of a word that is in its folded form."""
+    return reduce(extended, map(ord, word), 0)
+
+
+@hot_step
+def key_between(chars: Array, start: int, stop: int) -> int:
+    key = 0
+    for at in range(start, stop):
+        key = extended(key, chars[at])
+    return key
+
+
+@hot_step
+def find(table: Array, key: int) -> int:
+    """What the table holds for a key, or 0."""
+    slot = 2 * (key >> table[0]) + 2
+    while table[slot + 1]:
+        if table[slot] == key:
+            return table[slot + 1]
+        slot += 2
+    return 0
+
+
+def table_of(keys: Ints, values: Ints) -> Ints:
+    """Open addressing, for keys that are sorted and distinct. No value is 0, and the first cell holds the shift."""
+    shift = _BITS - (_SLOTS_A_KEY * len(keys) // 2 + 1).bit_length()
+    order = np.arange(len(keys))
+    slots = np.maximum.accumulate((keys >> shift) - order) + order + 1
+    table = np.zeros((max(1 << (_BITS - shift), slots.max(initial=0)) + 2, 2), np.int64)
+    table[0, 0], table[slots, 0], table[slots, 1] = shift, keys, values
+    return table.ravel()
+
+
+def table_for(values: Mapping[int, int]) -> Ints:
+    return table_of(*np.array(sorted(values.items())).T)

@@ -1,0 +1,129 @@
+"""Lexica and their rules, laid out as the arrays that the loop reads."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
+
+import numpy as np
+
+from lexfuse.lexicon.calibration import Calibration
+from lexfuse.lexicon.loaded import Lexicon
+from lexfuse.scoring import tables
+from lexfuse.scoring.keys import Ints
+from lexfuse.scoring.passes import Looper
+from lexfuse.scoring.spelling import markup_table
+from lexfuse.scoring.tables import DISTANCES, Tables
+from lexfuse.scoring.vocabulary import Keyed, term_table
+from lexfuse.text.characters import WIDTH, Alphabet, alphabet_with
+from lexfuse.text.rules import Rule, Rules
+
+# The decimal places of a float32 label that mean something.
+_DIGITS = 7
+
+
+@dataclass(frozen=True)
+class Layer:
+    lexicon: Lexicon
+    rules: Rules
+
+    @property
+    def units(self) -> float:
+        """How many of the loop's whole numbers make 1."""
+        largest = np.nanmax(np.abs(self.lexicon.values), initial=0) or 1.0
+        return 10.0 ** (_DIGITS - math.ceil(math.log10(largest)))
+
+    @property
+    def cues(self) -> list[str]:
+        """Every word that the rules mention."""
+        conditions = (word for rule in self.rules.rules for word in (*rule.only_before, *rule.unless_after))
+        return list(dict.fromkeys([*self.rules.words, *conditions, *self.rules.carried_by]))
+
+
+def looper_for(layers: Sequence[Layer], numbers: bool = False, by_matches: bool = False) -> Looper:
+    """The characters are folded once, as the first layer's language has it."""
+    alphabet = alphabet_with(layers[0].rules.replacements)
+
+    def terms_of(layer: Layer) -> Ints:
+        def tokenise(texts: list[str], words: Ints) -> Keyed:
+            return Looper(_laid_out([layer], [words], alphabet, False), alphabet).token_keys(texts)
+
+        return term_table(layer.lexicon, layer.rules, layer.cues, alphabet, numbers, tokenise)
+
+    return Looper(_laid_out(layers, [terms_of(layer) for layer in layers], alphabet, by_matches), alphabet)
+
+
+def _laid_out(layers: Sequence[Layer], terms: list[Ints], alphabet: Alphabet, by_matches: bool) -> Tables:
+    values = [_values(layer) for layer in layers]
+    slots, entries = (np.cumsum([0, *map(len, each)]) for each in (terms, values))
+    settings = [
+        (slots[number], slots[number + 1], entries[number], *_spelling_settings(layer), by_matches)
+        for number, layer in enumerate(layers)
+    ]
+    return Tables(
+        alphabet=alphabet.table,
+        markup=markup_table(),
+        terms=np.concatenate(terms),
+        values=np.concatenate(values),
+        layers=np.array(settings, np.int64).ravel(),
+        scales=np.array([_scales(layer) for layer in layers]),
+        cues=_stacked([_cues(layer) for layer in layers]),
+        rules=_stacked([_rules(layer.rules) for layer in layers]),
+        factors=_stacked(
+            [np.array([_factors(rule) for rule in layer.rules.rules]).reshape(-1, 2, DISTANCES) for layer in layers]
+        ),
+    )
+
+
+def _stacked(arrays: list[np.ndarray]) -> np.ndarray:
+    """Padded with zeros to one length."""
+    stacked = np.zeros((len(arrays), max(1, *map(len, arrays)), *arrays[0].shape[1:]), arrays[0].dtype)
+    for place, array in zip(stacked, arrays, strict=True):
+        place[: len(array)] = array
+    return stacked
+
+
+def _values(layer: Layer) -> np.ndarray:
+    """The first stands for no entry."""
+    values = layer.lexicon.values
+    return np.append(np.nan, np.where(np.abs(values) < layer.lexicon.faint, np.nan, (values * layer.units).round()))
+
+
+def _spelling_settings(layer: Layer) -> tuple[int, int, bool]:
+    stems = (layer.lexicon.words[row] for row in np.flatnonzero(layer.lexicon.wildcard))
+    longest_stem, longest_prefix = (WIDTH * max(map(len, each), default=0) for each in (stems, layer.rules.prefixes))
+    return longest_stem, longest_prefix, layer.rules.optional_accents
+
+
+def _scales(layer: Layer) -> tuple[float, ...]:
+    calibration = layer.lexicon.calibration or Calibration.default(layer.lexicon.typical_value)
+    return layer.units, layer.rules.faint * layer.units, *astuple(calibration)
+
+
+def _cues(layer: Layer) -> Ints:
+    cues = {word: [0, 0, word in layer.rules.carried_by] for word in layer.cues}
+    for number, rule in enumerate(layer.rules.rules):
+        for word in rule.words:
+            cues[word][tables.ITS_RULES] |= 1 << number
+        for word in (*rule.only_before, *rule.unless_after):
+            cues[word][tables.ITS_CONDITIONS] |= 1 << number
+    return np.array([[0, 0, 0], *cues.values()], np.int64)
+
+
+def _rules(rules: Rules) -> Ints:
+    families = {"": tables.NO_FAMILY, "negation": tables.NEGATION, "intensity": tables.INTENSITY}
+    rows = []
+    for rule in rules.rules:
+        family = families.setdefault(rule.family, len(families))
+        condition = (
+            tables.ONLY_BEFORE if rule.only_before else tables.UNLESS_AFTER if rule.unless_after else tables.ALWAYS
+        )
+        is_spent = family == tables.NEGATION and bool(rules.carried_by)
+        rows.append(
+            (rule.ahead, rule.behind, family, rule.in_sentence, rule.ends_clause, condition, rule.mute, is_spent)
+        )
+    return np.array(rows, np.int64).reshape(-1, tables.IS_SPENT + 1)
+
+
+def _factors(rule: Rule) -> list[list[float]]:
+    sides = rule.factors, rule.on_negative or rule.factors
+    return [[factors[min(distance, len(factors) - 1)] for distance in range(DISTANCES)] for factors in sides]

@@ -1,0 +1,172 @@
+"""Running the loop: the room that it works in, and the few things that it leaves to Python."""
+
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lexfuse.scoring import jit
+from lexfuse.scoring.context import Weights
+from lexfuse.scoring.keys import Ints
+from lexfuse.scoring.loop import COUNTS, IS_GARBLED, MATCH_COLUMNS, SHARES, TOKEN_COLUMNS, Results, Scratch, score_rows
+from lexfuse.scoring.pieces import Pieces
+from lexfuse.scoring.spelling import PADDING, Spelled
+from lexfuse.scoring.tables import Tables
+from lexfuse.scoring.terms import Found
+from lexfuse.scoring.tokens import Tokens
+from lexfuse.text.characters import PAGE_BITS, WIDTH, Alphabet
+
+# Each thread keeps room for a text of this many bytes. A longer one gets room of its own.
+_KEPT_BYTES = 1 << 15
+
+
+class Utf8(NamedTuple):
+    """Texts end to end."""
+
+    data: bytes
+    bounds: Ints
+
+    @classmethod
+    def of(cls, texts: Sequence[str]) -> "Utf8":
+        encoded = [text.encode("utf-8", "surrogatepass") for text in texts]
+        return cls(b"".join(encoded), np.cumsum([0, *map(len, encoded)], dtype=np.int64))
+
+    def text(self, row: int) -> str:
+        return self.data[self.bounds[row] : self.bounds[row + 1]].decode("utf-8", "surrogatepass")
+
+
+class Looper:
+    """The loop with its tables. It keeps nothing from one text to the next, so threads may share it."""
+
+    def __init__(self, tables: Tables, alphabet: Alphabet) -> None:
+        self.tables, self._alphabet, self._local = tables, alphabet, threading.local()
+
+    def run(self, texts: Utf8, matches: bool = False, tokens: bool = False) -> Results:
+        """The totals, and perhaps each match and token. Text that was decoded wrongly is read as what it was."""
+        results = self._run(texts, matches, tokens)
+        garbled = np.flatnonzero(results.counts[0, IS_GARBLED]).tolist()
+        repaired = {row: text for row in garbled if (text := _repaired(texts.text(row))) != texts.text(row)}
+        if repaired and (matches or tokens):
+            mended = [repaired.get(row) or texts.text(row) for row in range(len(texts.bounds) - 1)]
+            results = self._run(Utf8.of(mended), matches, tokens)
+            for listed, columns in (results.matches, MATCH_COLUMNS), (results.tokens, TOKEN_COLUMNS):
+                _restore_offsets(listed, columns.index("start"), texts, repaired)
+        elif repaired:
+            again, rows = self._run(Utf8.of([*repaired.values()]), False, False), [*repaired]
+            results.shares[..., rows], results.counts[..., rows] = again.shares, again.counts
+        return results
+
+    def one(self, text: str) -> tuple[list[float], list[int]]:
+        """One text's shares and counts, layer after layer, in arrays that this thread has used before."""
+        try:
+            loop, arguments, room, bounds, shares, counts = self._local.call
+        except AttributeError:
+            loop, arguments, room, bounds, shares, counts = self._local.call = self._one_call()
+        data = text.encode("utf-8", "surrogatepass")
+        if (size := len(data)) <= _KEPT_BYTES:
+            room[:size], bounds[1] = data, size
+            if loop(*arguments) and not counts[IS_GARBLED]:
+                return shares.tolist(), counts.tolist()
+        results = self.run(Utf8.of([text]))
+        return results.shares.ravel().tolist(), results.counts.ravel().tolist()
+
+    def token_keys(self, texts: list[str]) -> tuple[Ints, Ints]:
+        """Each token's key, and the text that it stands in."""
+        tokens = self._run(Utf8.of(texts), False, True).tokens
+        return tokens[:, TOKEN_COLUMNS.index("key")], tokens[:, TOKEN_COLUMNS.index("row")]
+
+    def _one_call(self) -> tuple[Callable[..., int], tuple[Any, ...], memoryview, memoryview, memoryview, memoryview]:
+        room, bounds, results = memoryview(bytearray(_KEPT_BYTES)), np.zeros(2, np.int64), self._results(1, 0, 0)
+        text = np.frombuffer(room.toreadonly(), np.uint8)
+        arguments = text, bounds, 0, self.tables, _scratch(_KEPT_BYTES), results
+        views = map(memoryview, (bounds, results.shares.ravel(), results.counts.ravel()))
+        return jit.compiled(score_rows, *arguments), arguments, room, next(views), next(views), next(views)
+
+    def _run(self, texts: Utf8, matches: bool, tokens: bool) -> Results:
+        rows, room = len(texts.bounds) - 1, len(texts.data) // 3 + 1000
+        text, scratch = np.frombuffer(texts.data, np.uint8), _scratch(int(np.diff(texts.bounds).max(initial=0)))
+        results, row, size = self._results(rows, room * matches, room * tokens), 0, len(text)
+        while (
+            row < rows
+            and (row := jit.run(score_rows, size, text, texts.bounds, row, self.tables, scratch, results)) < rows
+        ):
+            if (pages := np.flatnonzero(scratch.spelled.pages)).size:
+                self._alphabet.learn(pages.tolist())
+                scratch.spelled.pages[pages] = 0
+            else:
+                results = _with_more_room(results)
+            size = 0
+        return _cut_to_size(results, results.filled)
+
+    def _results(self, rows: int, matches: int, tokens: int) -> Results:
+        layers = len(self.tables.scales)
+        return Results(
+            shares=np.empty((layers, len(SHARES), rows)),
+            counts=np.empty((layers, len(COUNTS), rows), np.int64),
+            matches=np.empty((matches, len(MATCH_COLUMNS)), np.int64),
+            factors=np.empty(matches),
+            tokens=np.empty((tokens, len(TOKEN_COLUMNS)), np.int64),
+            points=np.empty(4 * tokens, np.int32),
+            filled=np.zeros(3, np.int64),
+        )
+
+
+def _scratch(longest_bytes: int) -> Scratch:
+    """Memory that is never written to costs nothing, so the room is for the worst case."""
+    size = WIDTH * longest_bytes + 2 * PADDING
+
+    def whole_numbers(arrays: int) -> list[Ints]:
+        return [np.empty(size, np.int64) for _ in range(arrays)]
+
+    return Scratch(
+        Spelled(*whole_numbers(2), pages=np.zeros(0x110000 >> PAGE_BITS, np.uint8)),
+        Pieces(*whole_numbers(4)),
+        Tokens(*whole_numbers(6)),
+        Found(*whole_numbers(4)),
+        Weights(np.empty(size), np.empty(size), *whole_numbers(4)),
+    )
+
+
+def _cut_to_size(results: Results, sizes: Ints) -> Results:
+    matches, tokens, points = sizes
+    return results._replace(
+        matches=results.matches[:matches],
+        factors=results.factors[:matches],
+        tokens=results.tokens[:tokens],
+        points=results.points[:points],
+    )
+
+
+def _with_more_room(results: Results) -> Results:
+    used, larger = _cut_to_size(results, results.filled), {}
+    for name in ("matches", "factors", "tokens", "points"):
+        array, part = getattr(results, name), getattr(used, name)
+        larger[name] = np.empty((3 * len(array), *array.shape[1:]), array.dtype)
+        larger[name][: len(part)] = part
+    return results._replace(**larger)
+
+
+def _repaired(text: str) -> str:
+    import ftfy
+
+    return ftfy.fix_encoding(text)
+
+
+def _restore_offsets(listed: Ints, start_column: int, texts: Utf8, repaired: dict[int, str]) -> None:
+    """Make `start` and `end` point into the texts as given. Repair leaves ASCII alone, so that anchors the rest."""
+    for row, text in repaired.items():
+        given, mended = (
+            np.frombuffer(each.encode("utf-32-le", "surrogatepass"), np.int32) for each in (texts.text(row), text)
+        )
+        # Each byte of a character became a character of its own.
+        places = np.cumsum([0, *(1 + (mended >= 0x80) + (mended >= 0x800) + (mended >= 0x10000))])
+        old, new = np.flatnonzero(given < 0x80), np.flatnonzero(mended < 0x80)
+        if len(old) != len(new):  # A space stood for a byte.
+            old, new = (np.flatnonzero((each < 0x80) & (each != 0x20)) for each in (given, mended))
+        old, new = (
+            np.ravel([each[: min(len(old), len(new))]] * 2, "F") + np.resize([0, 1], 2 * min(len(old), len(new)))
+            for each in (old, new)
+        )
+        offsets = listed[slice(*np.searchsorted(listed[:, 0], [row, row + 1])), start_column : start_column + 2]
+        offsets[:] = np.interp(places[offsets], [0, *places[new], places[-1]], [0, *old, len(given)]).round()

@@ -1,0 +1,197 @@
+"""One lexicon's words and its language's rule words, in all their spellings, as a table from keys to terms."""
+
+import html
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import combinations
+
+import numpy as np
+
+from lexfuse.lexicon.loaded import Lexicon
+from lexfuse.scoring.keys import Ints, extended, joined, table_of
+from lexfuse.scoring.pieces import FROWN
+from lexfuse.scoring.tables import (
+    CONTRACTED,
+    CUE,
+    CUE_SHIFT,
+    ENDS_PHRASE,
+    ENTRY,
+    FIRST_HALF,
+    LISTED,
+    PREFIX,
+    SECOND_HALF,
+    STARTS_PHRASE,
+    STARTS_WILD_PHRASE,
+    STEM,
+)
+from lexfuse.text.characters import ACCENT, BLANK, GLYPH, INVISIBLE, LINE_BREAKS, MARK, Alphabet
+from lexfuse.text.entries import can_match
+from lexfuse.text.rules import Rules
+
+# "can't" is also typed "cant", tokenised "ca n't", and stripped to "can t".
+_NOT = ["nt", " n't", "n t"]
+_STRETCHED = re.compile(r"(.)\1\1")
+
+Keyed = tuple[Ints, Ints]  # Keys, and the term or the text that each belongs to.
+Spelling = tuple[str, int]  # A word or a phrase, and its term.
+Tokenise = Callable[[list[str], Ints], Keyed]  # The loop's tokens of some texts, under a table.
+
+
+def term_table(
+    lexicon: Lexicon, rules: Rules, cues: list[str], alphabet: Alphabet, numbers: bool, tokenise: Tokenise
+) -> Ints:
+    """Cues are numbered from 1. Where spellings share a key, the earlier one wins."""
+    exact, wildcards = _spellings(lexicon, rules, cues, numbers)
+    # Most entries are plain words with spaces between, whose tokens are known without running the loop on them.
+    contracted = {short for short, _ in _with_not((short, 0) for short, _, _ in rules.contractions)}
+    respells = rules.optional_accents or rules.prefixes
+
+    def is_plain(phrase: str) -> bool:
+        words = phrase.split(" ")
+        return "".join(words).isalpha() and contracted.isdisjoint(words) and not (respells or _STRETCHED.search(phrase))
+
+    odd = [each for each in exact if " " in each[0] and not is_plain(each[0])]
+    plain = [each for each in exact if each not in unusual] if (unusual := set(odd)) else exact
+    parts = [_phrase_terms(_keys(alphabet, _texts(plain)), plain)]
+    parts += _frown(lexicon)
+    if rules.optional_accents:
+        keys, terms = _phrase_terms(_keys(alphabet, _texts(plain), ACCENT), plain)
+        free = ~np.isin(keys, parts[0][0][parts[0][1] & LISTED != 0])
+        parts.append((keys[free], terms[free]))
+    notes = _notes(rules, alphabet)
+    plain_stems = [each for each in wildcards if each[0].isalpha()]
+    odd_stems = [each for each in wildcards if not each[0].isalpha()]
+    parts.append(_phrase_terms(_keys(alphabet, _texts(plain_stems)), plain_stems, wild=True))
+    if odd or odd_stems:
+        words = _table(parts, notes)
+        parts.append(_phrase_terms(tokenise(_texts(odd), words), odd))
+        parts.append(_phrase_terms(tokenise(_texts(odd_stems), words), odd_stems, wild=True))
+    return _table(parts, notes)
+
+
+def _texts(spellings: list[Spelling]) -> list[str]:
+    return [text for text, _ in spellings]
+
+
+def _spellings(lexicon: Lexicon, rules: Rules, cues: list[str], numbers: bool) -> tuple[list[Spelling], list[Spelling]]:
+    """The exact spellings, and the wildcards' stems."""
+    sizes = np.abs(lexicon.values)
+    rows = np.flatnonzero(~((sizes > 0) & (sizes < lexicon.faint)))
+    exact: list[Spelling] = []
+    respelled: list[Spelling] = []
+    stems: list[Spelling] = []
+    for row, is_wild in zip(rows.tolist(), lexicon.wildcard[rows].tolist(), strict=True):
+        word, term = lexicon.words[row], row + 1 | LISTED
+        if is_wild:
+            stems.append((word[:-1], term))
+        elif word.isalpha() and len(word) > 1:
+            exact.append((word, term))
+        elif can_match(word, numbers):
+            # Of 👍 and 👍🏽, which are one token, the plain one has the say.
+            (exact if word.isascii() or len(word) == 1 else respelled).append(
+                (html.unescape(word) if ";" in word else word, term)
+            )
+    exact += sorted(respelled, key=lambda each: len(each[0]))
+    exact += [(word, cue << CUE_SHIFT | LISTED) for cue, word in enumerate(cues, 1)]
+    exact += [(short, CONTRACTED | LISTED) for short, _, _ in rules.contractions]
+    exact += [(word, LISTED) for word in (*rules.abbreviations, *rules.vocabulary)]
+    censored = {word: order for order, word in enumerate(rules.censored)}
+    swearing = sorted((each for each in exact if each[0] in censored), key=lambda each: censored[each[0]])
+    return [*_with_not(exact), *((each, term) for word, term in swearing for each in _starred(word))], stems
+
+
+def _with_not(spellings: Iterable[Spelling]) -> list[Spelling]:
+    given = list(spellings)
+    # Only as one word does a contraction stand for two.
+    return given + [
+        (word.replace("n't", ending), term & ~CONTRACTED if " " in ending else term)
+        for word, term in given
+        if "n't" in word
+        for ending in (_NOT if word != "n't" and term != CONTRACTED | LISTED else _NOT[:1])
+    ]
+
+
+def _starred(word: str) -> Iterator[str]:
+    for start, stop in combinations(range(1, len(word) + 1), 2):
+        yield word[:start] + "*" * (stop - start) + word[stop:]
+
+
+def _frown(lexicon: Lexicon) -> list[Keyed]:
+    if "d:" not in lexicon.words:
+        return []
+    return [(np.array([FROWN]), np.array([lexicon.words.index("d:") + 1 | LISTED]))]
+
+
+def _notes(rules: Rules, alphabet: Alphabet) -> Keyed:
+    """Which words are prefixes, and the two halves of each contraction."""
+    shorts = _with_not((short, number) for number, (short, _, _) in enumerate(rules.contractions))
+    halves = [(short, *rules.contractions[number][1:]) for short, number in shorts if " " not in short]
+    short, first, second = (_word_keys(alphabet, [each[place] for each in halves]) for place in range(3))
+    prefixes = _word_keys(alphabet, list(rules.prefixes))
+    keys = [joined(FIRST_HALF, short), joined(SECOND_HALF, short), joined(PREFIX, prefixes)]
+    return np.concatenate(keys), np.concatenate([first, second, np.ones_like(prefixes)])
+
+
+def _word_keys(alphabet: Alphabet, words: list[str]) -> Ints:
+    keys, owners = _keys(alphabet, words)
+    of_word = np.ones(len(words), np.int64)
+    of_word[owners] = keys
+    return of_word
+
+
+def _keys(alphabet: Alphabet, texts: list[str], dropped: int = 0) -> Keyed:
+    """The keys of the words between spaces, all at once. In a script without spaces, each character is a word."""
+    chars = alphabet.fold("\n".join([*texts, ""])).ravel()
+    chars = chars[np.flatnonzero(chars != 0)]
+    chars = chars[chars & (INVISIBLE | dropped) == 0]
+    blank, glyph = chars & BLANK != 0, chars & GLYPH != 0
+    parted = blank | glyph | np.roll(blank, 1) | (np.roll(glyph, 1) & (chars & MARK == 0))
+    bounds = np.flatnonzero(parted)
+    starts, lengths = bounds[:-1][~blank[bounds[:-1]]], np.diff(bounds)[~blank[bounds[:-1]]]
+    keys = np.zeros(len(starts), np.int64)
+    for place, going in _places(lengths):
+        keys[going] = extended(keys[going], chars[starts[going] + place])
+    return keys, np.searchsorted(np.flatnonzero(chars >> LINE_BREAKS & 1), starts)
+
+
+def _places(lengths: Ints) -> Iterator[tuple[int, Ints]]:
+    """Each place, and the runs that are long enough to have it."""
+    going = np.arange(len(lengths))
+    for place in range(lengths.max(initial=0)):
+        going = going[lengths[going] > place]
+        yield place, going
+
+
+def _phrase_terms(tokens: Keyed, spellings: list[Spelling], wild: bool = False) -> Keyed:
+    """Each spelling's key and term, then the keys of its beginnings and its later words, with their flags."""
+    words, owners = tokens
+    starts = np.flatnonzero(np.diff(owners, prepend=-1))
+    lengths = np.diff(starts, append=len(owners))
+    keys = joined(STEM, words[starts]) if wild else words[starts]
+    keys[lengths > 1] = words[starts[lengths > 1]]
+    flagged: list[tuple[Ints, int | Ints]] = []
+    for place, going in _places(lengths - 1):
+        before, word = keys[going], words[starts[going] + place + 1]
+        is_stem = (lengths[going] == place + 2) & wild
+        flagged += [(before, np.where(is_stem, STARTS_WILD_PHRASE, STARTS_PHRASE)), (word, ENDS_PHRASE)]
+        keys[going] = joined(np.where(is_stem, joined(STEM, before), before), word)
+    terms = np.array([term for _, term in spellings], np.int64)[owners[starts]]
+    return (
+        np.concatenate([keys, *(each for each, _ in flagged)]),
+        np.concatenate([terms, *(np.full(len(each), flag) for each, flag in flagged)]),
+    )
+
+
+def _table(parts: list[Keyed], notes: Keyed) -> Ints:
+    """A key gets the first entry and the first cue that it was given, and all its flags."""
+    all_keys, terms = map(np.concatenate, zip(*parts, strict=True))
+    keys, which = np.unique(np.concatenate([all_keys, notes[0]]), return_inverse=True)
+    merged = np.zeros(len(keys), np.int64)
+    np.bitwise_or.at(merged, which[: len(terms)], terms & ~(ENTRY | CUE))
+    for part in ENTRY, CUE:
+        having = np.flatnonzero(terms & part)
+        first = np.full(len(keys), len(terms))
+        np.minimum.at(first, which[having], having)
+        merged |= np.append(terms, 0)[first] & part
+    merged[which[len(terms) :]] = notes[1]
+    return table_of(keys, merged)
