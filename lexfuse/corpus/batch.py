@@ -1,19 +1,19 @@
 """What the readers hand on. A reader cuts its input into batches; a worker thread loads each into rows."""
 
-import os
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Union
 
 import polars as pl
+
+from lexfuse.io.header import find_column
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 # Large batches score faster, and take about 15 times their size in memory.
 BATCH_BYTES = 8_000_000
-MAX_THREADS = 4
 # Very short rows cost more than their bytes.
 BATCH_ROWS = 100_000
 
@@ -49,6 +49,9 @@ class Request:
     def named(self) -> list[str]:
         return list(dict.fromkeys([*self.read, *(self.keep or ())]))
 
+    def is_header(self, row: Sequence[str]) -> bool:
+        return find_column(row, self.needed) is not None
+
 
 @dataclass
 class Rows:
@@ -59,33 +62,30 @@ class Rows:
     objects: pl.Series | None = None  # When whole JSON objects are carried: their text, in place of `carried`.
     faults: list[Fault] = field(default_factory=list)
     has_header: bool = False  # No later row can bring another field.
+    first: pl.Series | None = None  # The first column of a CSV or a sheet, where a total is labelled.
 
 
 @dataclass(frozen=True)
 class Batch:
-    load: Callable[[Request], Rows]
+    origin: str  # The file, member or sheet.
+    load: Callable[[], Rows]
     size: int  # In bytes, uncompressed.
     paused: bool = False  # The input's producer has nothing more for now.
 
 
 def worker_threads() -> int:
-    return min(pl.thread_pool_size(), MAX_THREADS)
+    return pl.thread_pool_size()
 
 
 def batch_bytes() -> int:
     """More than two threads get smaller batches, so that together they take the same memory."""
-    return 2 * BATCH_BYTES // max(worker_threads(), 2)
+    return 2 * BATCH_BYTES // min(max(worker_threads(), 2), 16)
 
 
-def name_of(path: Path) -> str:
-    """A file's name need not be text."""
-    return os.fsencode(path).decode("utf-8", "backslashreplace")
+def place(origin: str, line: int) -> str:
+    unit = "row" if re.search(r"(?i)\.(parquet|pq|xls[xm]?)(,|$)|^table \d+$", origin) else "line"
+    return f"{origin}, {unit} {line}" if line else origin
 
 
-def place(file: str, line: int) -> str:
-    unit = "row" if file.lower().endswith((".parquet", ".xlsx", ".xls")) or file.startswith("table ") else "line"
-    return f"{file}, {unit} {line}" if line else file
-
-
-def fault(file: str, line: int, problem: str, remedy: str = "mend it") -> Fault:
-    return line, f"{place(file, line)}: {problem}; {remedy}"
+def fault(origin: str, line: int, problem: str, remedy: str = "mend it") -> Fault:
+    return line, f"{place(origin, line)}: {problem}; {remedy}"

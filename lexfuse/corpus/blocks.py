@@ -1,6 +1,5 @@
 """Chunks cut again so that each holds whole, numbered lines."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -9,41 +8,26 @@ import polars as pl
 from lexfuse.corpus import batch
 from lexfuse.corpus.batch import Fault, fault
 from lexfuse.errors import LexfuseError
-from lexfuse.io.chunks import Chunk
+from lexfuse.io.chunks import MAX_ROW_BYTES, Chunk
+from lexfuse.io.decoding import NOT_TEXT
 
-MAX_ROW_BYTES = 128 << 20
-NOT_TEXT = "has bytes that do not fit the file's encoding", "name the encoding with --encoding"
-UNDECODED = re.compile("[\udc80-\udcff]")  # What `surrogateescape` makes of such bytes.
+UNDECODED = NOT_TEXT, "name the encoding with --encoding"
 
 
 class Block(NamedTuple):
     data: bytes  # Ends in a line feed.
-    first: int
-    lines: int
-    paused: bool = False
+    numbers: pl.Series
+    paused: bool
 
 
-def line_blocks(chunks: Iterable[Chunk], file: str) -> Iterator[Block]:
+def line_blocks(chunks: Iterable[Chunk], origin: str) -> Iterator[Block]:
     first = 1
     for data, paused in _whole_lines(chunks):
         if len(data) > MAX_ROW_BYTES:
-            raise too_long(file, first)
+            raise LexfuseError(f"{origin}, line {first}: the row is longer than {MAX_ROW_BYTES >> 20} MiB; split it")
         for block in _few_lines(data, first, paused):
             yield block
-            first += block.lines
-
-
-def has_undecoded(text: str) -> bool:
-    """Many times quicker than a search for UNDECODED."""
-    try:
-        text.encode()
-    except UnicodeEncodeError:
-        return True
-    return False
-
-
-def too_long(file: str, line: int) -> LexfuseError:
-    return LexfuseError(fault(file, line, f"the row is longer than {MAX_ROW_BYTES >> 20} MiB", "split it")[1])
+            first += len(block.numbers)
 
 
 def _whole_lines(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
@@ -63,9 +47,8 @@ def _whole_lines(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
 
 
 def _few_lines(data: bytes, first: int, paused: bool) -> Iterator[Block]:
-    lines = data.count(b"\n")
-    if lines <= batch.BATCH_ROWS:
-        yield Block(data, first, lines, paused)
+    if (lines := data.count(b"\n")) <= batch.BATCH_ROWS:
+        yield Block(data, pl.int_range(first, first + lines, eager=True), paused)
         return
     cut = data.rfind(b"\n", 0, len(data) // 2) + 1 or data.find(b"\n") + 1
     yield from _few_lines(data[:cut], first, False)
@@ -81,20 +64,23 @@ def with_line_feeds(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
         yield Chunk(rest.replace(b"\r\n", b"\n").replace(b"\r", b"\n"), paused)
 
 
-def numbered_lines(block: Block, file: str) -> tuple[pl.DataFrame, list[Fault]]:
-    """Each `line` number and its `text`, and a fault for each line that is not text."""
-    numbers = pl.int_range(block.first, block.first + block.lines, eager=True)
+def text_lines(data: bytes, numbers: pl.Series, origin: str) -> tuple[pl.Series, pl.Series, list[Fault]]:
+    """The lines that are text, their numbers, and a fault for each of the others."""
     try:
-        # The line put in front keeps polars from taking a text that starts with "x^" for compressed data.
-        return pl.DataFrame({"line": numbers, "text": pl.read_lines(b"\n" + block.data).to_series()[1:]}), []
+        # A line put in front keeps polars from taking a text that starts with "x^" for compressed data.
+        lines = pl.read_lines(data) if data.startswith(b"{") else pl.read_lines(b"\n" + data)[1:]
+        return lines.to_series(), numbers, []
     except pl.exceptions.ComputeError:
-        texts = [_text(line) for line in block.data.split(b"\n")[:-1]]
-        frame = pl.DataFrame({"line": numbers, "text": pl.Series(texts, dtype=pl.String)})
-        return frame.drop_nulls(), [fault(file, line, *NOT_TEXT) for line in numbers.filter(frame["text"].is_null())]
+        decoded = (line.decode("utf-8", "surrogateescape").removesuffix("\r") for line in data.split(b"\n")[:-1])
+        texts = pl.Series([line if is_text(line) else None for line in decoded], dtype=pl.String)
+        faults = [fault(origin, line, *UNDECODED) for line in numbers.filter(texts.is_null())]
+        return texts.drop_nulls(), numbers.filter(texts.is_not_null()), faults
 
 
-def _text(line: bytes) -> str | None:
+def is_text(decoded: str) -> bool:
+    """False if `surrogateescape` has stood in for any bytes."""
     try:
-        return line.decode().removesuffix("\r")
-    except UnicodeDecodeError:
-        return None
+        decoded.encode()
+    except UnicodeEncodeError:
+        return False
+    return True

@@ -7,8 +7,9 @@ import polars as pl
 
 from lexfuse.corpus import jsontext
 from lexfuse.corpus.batch import Column, Fault, Request, Rows
-from lexfuse.corpus.fields import field_names, field_path, folded
+from lexfuse.corpus.fields import field_names, field_path
 from lexfuse.errors import LexfuseError
+from lexfuse.io.header import folded
 
 
 def load_columns(
@@ -49,7 +50,7 @@ def as_series(values: Any) -> pl.Series:
     try:
         return pl.Series(_within_polars(values))
     except pl.exceptions.PolarsError as error:
-        raise jsontext.not_as_text(values.type) from error
+        raise _not_as_text(values.type) from error
 
 
 def _within_polars(values: Any) -> Any:
@@ -84,5 +85,28 @@ def written(values: pl.Series) -> pl.Series:
     if isinstance(values.dtype, pl.Datetime):
         return values.dt.to_string("%Y-%m-%dT%H:%M:%S%.f" + ("%:z" if values.dtype.time_zone else ""))
     if values.dtype.is_nested() or values.dtype in (pl.Binary, pl.Duration, pl.Time):
-        return jsontext.plain(jsontext.encode(values))
+        return jsontext.plain(as_json(values))
     return values.cast(pl.String)
+
+
+def as_json(values: pl.Series) -> pl.Series:
+    """Values of any type as JSON text; bytes become Base64."""
+    frame = values.to_frame("v")
+    try:
+        frame = frame.select(v=_base64(pl.col("v"), values.dtype)) if "Binary" in str(values.dtype) else frame
+        return frame.to_struct().struct.json_encode().str.strip_prefix('{"v":').str.strip_suffix("}")
+    except pl.exceptions.PolarsError as error:
+        raise _not_as_text(values.dtype) from error
+
+
+def _not_as_text(kind: object) -> LexfuseError:
+    return LexfuseError(f"a field of the type {kind} has no form as text; leave it out with --keep, or write Parquet")
+
+
+def _base64(value: pl.Expr, dtype: object) -> pl.Expr:
+    if isinstance(dtype, pl.Struct):
+        inner = [_base64(value.struct[at], field.dtype).alias(field.name) for at, field in enumerate(dtype.fields)]
+        return pl.when(value.is_not_null()).then(pl.struct(inner))
+    if isinstance(dtype, pl.List | pl.Array):
+        return value.cast(pl.List(dtype.inner)).list.eval(_base64(pl.element(), dtype.inner))
+    return value.bin.encode("base64") if dtype == pl.Binary else value

@@ -1,64 +1,68 @@
-"""Plain text: a row for each line of a file, or for each file of a folder."""
+"""Plain text: a row for each line of a file, for each subtitle, or for each file of a folder."""
 
+import html
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from pathlib import Path
 
 import polars as pl
 
 from lexfuse.corpus import batch
-from lexfuse.corpus.batch import Batch, Request, Rows, fault, name_of
-from lexfuse.corpus.blocks import MAX_ROW_BYTES, NOT_TEXT, Block, numbered_lines
+from lexfuse.corpus.batch import Batch, Request, Rows
+from lexfuse.corpus.blocks import Block, text_lines
 from lexfuse.corpus.columns import load_columns
-from lexfuse.errors import LexfuseError
-from lexfuse.io.chunks import Chunk, unpacked
-from lexfuse.io.decoding import in_utf8
+from lexfuse.errors import LexfuseError, UnreadFormat
+from lexfuse.io.chunks import MAX_ROW_BYTES, Chunk
+from lexfuse.io.decoding import decode
+from lexfuse.io.formats import HEAD_BYTES, binary_format
+from lexfuse.io.inputs import InputFile, check_size
+
+TIMES = r"(\d[\d:,.]+) +--> +(\d[\d:,.]+)"
+# The text runs to an empty line, or to the next subtitle's number and times.
+CUE = re.compile(rf"^{TIMES}.*((?:\n(?!\d*\n?{TIMES}).+)*)", re.MULTILINE)
+STYLING = re.compile(r"</?[A-Za-z\d][^<>]*>|\{\\[^{}]*\}")
 
 
-def plain_batches(blocks: Iterable[Block], file: str) -> Iterator[Batch]:
-    def load(block: Block, request: Request) -> Rows:
-        frame, faults = numbered_lines(block, file)
-        return load_columns({request.text or "text": frame["text"]}, frame["line"], faults, file, request)
+def plain_batches(blocks: Iterable[Block], origin: str, request: Request) -> Iterator[Batch]:
+    def load(block: Block) -> Rows:
+        texts, lines, faults = text_lines(block.data, block.numbers, origin)
+        return load_columns({request.text or "text": texts}, lines, faults, origin, request)
 
-    return (Batch(partial(load, block), len(block.data), block.paused) for block in blocks)
-
-
-def document_batches(paths: Sequence[Path], folder: str, encoding: str | None) -> Iterator[Batch]:
-    held, size = [], 0
-    for number, path in enumerate(paths, 1):
-        held.append(path)
-        size += path.stat().st_size if path.exists() else 0
-        if size >= batch.batch_bytes() or len(held) >= batch.BATCH_ROWS or number == len(paths):
-            yield Batch(partial(_load_documents, held, folder, encoding), size)
-            held, size = [], 0
+    return (Batch(origin, partial(load, block), len(block.data), block.paused) for block in blocks)
 
 
-def _load_documents(paths: Sequence[Path], folder: str, encoding: str | None, request: Request) -> Rows:
-    names, texts, faults = [], [], []
-    for path in paths:
-        name = name_of(path)
+def subtitle_batches(chunks: Iterable[Chunk], origin: str, request: Request) -> Iterator[Batch]:
+    """SubRip and WebVTT."""
+    data = bytearray()
+    for chunk in chunks:
+        data += chunk.data
+        check_size(len(data), len(data), MAX_ROW_BYTES, origin)
+    text, cues, line, before = decode(bytes(data), origin, "utf_8").replace("\r", ""), [], 1, 0
+    for cue in CUE.finditer(text):
+        line, before = line + text.count("\n", before, cue.start()), cue.start()
+        cues.append((line, origin, cue[1], cue[2], " ".join(html.unescape(STYLING.sub("", cue[3])).split())))
+    if not cues:
+        raise LexfuseError(f"{origin}: holds no subtitles; name its format with --input-format")
+    lines, *columns = map(pl.Series, zip(*cues, strict=True))
+    named = dict(zip(("path", "start_time", "end_time", request.text or "text"), columns, strict=True))
+    yield Batch(origin, partial(load_columns, named, lines, [], origin, request), len(data))
+
+
+def document_batches(
+    files: Sequence[InputFile], origin: str, encoding: str | None, request: Request
+) -> Iterator[Batch]:
+    documents, faults, size = {}, [], 0
+    for number, file in enumerate(files, 1):
         try:
-            texts.append(_document(path, name, encoding))
-            names.append(name)
+            data = file.read(MAX_ROW_BYTES)
+            if binary_format(data[:HEAD_BYTES], file.origin):
+                raise UnreadFormat(f"{file.origin}: is not plain text; move it out of the folder")
+            documents[file.origin] = decode(data, file.origin, encoding)
+            size += len(data)
         except LexfuseError as error:
             faults.append((0, str(error)))
-        except OSError as error:
-            faults.append(fault(name, 0, f"cannot be read ({error.strerror})"))
-    columns = {"path": pl.Series(names, dtype=pl.String), request.text or "text": pl.Series(texts, dtype=pl.String)}
-    return load_columns(columns, pl.zeros(len(names), pl.Int64, eager=True), faults, folder, request)
-
-
-def _document(path: Path, name: str, encoding: str | None) -> str:
-    data = bytearray()
-    with path.open("rb") as stream:
-        chunks = (Chunk(piece) for piece in iter(lambda: stream.read(1 << 16), b""))
-        for chunk in in_utf8(unpacked(chunks, name, 1 << 16), name, encoding):
-            data += chunk.data
-            if len(data) > MAX_ROW_BYTES:
-                raise LexfuseError(f"{name}: is longer than {MAX_ROW_BYTES >> 20} MiB; split it")
-    if b"\0" in data or data.startswith(b"%PDF-"):
-        raise LexfuseError(f"{name}: is not plain text; move it out of the folder")
-    try:
-        return data.decode()
-    except UnicodeDecodeError as error:
-        raise LexfuseError(fault(name, data.count(b"\n", 0, error.start) + 1, *NOT_TEXT)[1]) from error
+        if size >= batch.batch_bytes() or len(documents) >= batch.BATCH_ROWS or number == len(files):
+            paths, texts = (pl.Series(list(each), dtype=pl.String) for each in (documents, documents.values()))
+            columns, lines = {"path": paths, request.text or "text": texts}, pl.zeros(len(paths), pl.Int64, eager=True)
+            yield Batch(origin, partial(load_columns, columns, lines, faults, origin, request), size)
+            documents, faults, size = {}, [], 0

@@ -1,97 +1,102 @@
-"""JSON arrays of any size, and objects one after another as `jq` prints them.
+"""Rows in JSON arrays of any size, also inside objects, and objects one after another as `jq` prints them."""
 
-Each object's text is cut out and not rebuilt from values, as a streaming parser would: numbers keep their spelling.
-"""
-
-import codecs
-import json
-import re
-from collections.abc import Iterable, Iterator
+import logging
+from collections import Counter, deque
+from collections.abc import Iterator
 from functools import partial
 from itertools import chain
+from typing import Any
 
 import polars as pl
 
-from lexfuse.corpus.batch import Batch, Fault, fault
-from lexfuse.corpus.blocks import MAX_ROW_BYTES, NOT_TEXT, UNDECODED, has_undecoded, too_long
-from lexfuse.corpus.jsonrows import DECODER, TOO_DEEP, invalid, load_objects
+from lexfuse.corpus import batch
+from lexfuse.corpus.batch import Batch, Request
+from lexfuse.corpus.jsonrows import load_objects
 from lexfuse.errors import LexfuseError
-from lexfuse.io.chunks import Chunk
+from lexfuse.io.chunks import MAX_ROW_BYTES, Chunk
+from lexfuse.io.header import folded
+from lexfuse.io.json import BrokenJson, JsonPath, JsonStream
 
-# The state after each token that may follow a state. "" is outside any array.
-NEXT = {
-    "": {"[": "[", "value": ""},
-    "[": {"value": "value", "]": ""},
-    "value": {",": ",", "]": ""},
-    ",": {"value": "value"},
-}
-TOKEN = re.compile(r"[^ \t\r\n\ufeff]")
-# A number, literal or escape that is cut in two fails, or ends, this close to the cut.
-NEAR_THE_END = 16
+# How far to look for the array with the rows: so many levels, and so many values in any one place.
+LEVELS, SAMPLE = 8, 200
+OUTERMOST = ((), (None,))
 
 
-def array_batches(chunks: Iterable[Chunk], file: str) -> Iterator[Batch]:
-    decoder, cutter = codecs.getincrementaldecoder("utf-8")("surrogateescape"), Cutter(file)
-    text, awaited = "", 0
-    for chunk in chain(chunks, [None]):
-        data, paused = chunk or Chunk(b"")
-        text += decoder.decode(data, final=chunk is None)
-        if chunk and len(text) < awaited and not paused:
-            continue
-        objects, faults, used = cutter.cut(text, last=chunk is None)
-        text = text[used:]
-        awaited = 2 * len(text)  # Doubling keeps the time linear in a row's length.
-        frame = pl.DataFrame(objects, {"line": pl.Int64, "text": pl.String}, orient="row")
-        yield Batch(partial(load_objects, frame, faults, file), used, paused)
-        if len(text) > MAX_ROW_BYTES:
-            raise too_long(file, cutter.line)
+def find_array(chunks: Iterator[Chunk], origin: str, wanted: str) -> tuple[JsonPath, Iterator[Chunk]]:
+    """The least nested array whose objects have the field, if the outermost objects lack it; and the chunks again."""
+    read, found, seen = deque[Chunk](), list[JsonPath](), Counter[JsonPath]()
+
+    def recorded() -> Iterator[Chunk]:
+        size = 0
+        while size <= MAX_ROW_BYTES and (chunk := next(chunks, None)):
+            read.append(chunk)
+            size += len(chunk.data)
+            yield chunk
+
+    def values() -> Iterator[tuple[JsonPath, Any, str]]:
+        for _ in range(SAMPLE):
+            if stream.is_idle or not stream.sign():
+                return
+            yield from stream.values(lambda path: None not in path and len(path) < LEVELS)
+
+    stream = JsonStream(recorded(), origin)
+    try:
+        for path, value, _ in values():
+            seen[path] += 1
+            if seen[path] <= SAMPLE:
+                found += _arrays_with(wanted, path, value)
+            is_settled = seen[path] > SAMPLE and (found or path == (None,))
+            if is_settled or len(seen) > SAMPLE**2 or any(each in found for each in OUTERMOST):
+                break
+    except BrokenJson:
+        pass  # The reader will come to the same place, and may skip it.
+    best = min(found, key=len, default=())
+    return () if best in OUTERMOST else best, chain((read.popleft() for _ in range(len(read))), chunks)
 
 
-class Cutter:
-    def __init__(self, file: str) -> None:
-        self.file, self.line, self.state = file, 1, ""
+def _arrays_with(wanted: str, path: JsonPath, value: Any) -> set[JsonPath]:
+    """The path of each row in or around `value` that has the field. Its name may start with keys above the row."""
+    if isinstance(value, dict | list):
+        inside = value.items() if isinstance(value, dict) else ((None, item) for item in value[:SAMPLE])
+        below = (_arrays_with(wanted, (*path, key), each) for key, each in inside if len(path) < LEVELS)
+        return set().union(*below)
+    row = max((number for number, key in enumerate(path, 1) if key is None), default=0)
+    names = (".".join(filter(None, path[start:])) for start in range(row + 1))
+    return {path[:row]} if path[row:] and folded(wanted) in map(folded, names) else set()
 
-    def cut(self, text: str, last: bool) -> tuple[list[tuple[int, str]], list[Fault], int]:
-        """The whole objects in `text`, each after its line number; the bad ones; and how much text they use."""
-        objects: list[tuple[int, str]] = []
-        faults: list[Fault] = []
-        start, end, undecoded = 0, 0, has_undecoded(text)
-        while token := TOKEN.search(text, end):
-            self.line += text.count("\n", start, token.start())
-            start = token.start()
-            kind = token[0] if token[0] in NEXT[self.state] or token[0] in ",]" else "value"
-            if kind not in NEXT[self.state]:
-                raise self._error(f"is not valid JSON (unexpected {token[0]!r})")
-            end = self._value_end(text, start, last) if kind == "value" else token.end()
-            if not end:
-                return objects, faults, start
-            is_text = token[0] == '"' and bool(self.state)  # A list of strings is a list of texts.
-            if kind == "value" and token[0] != "{" and not is_text:
-                faults.append(fault(self.file, self.line, "is not a JSON object"))
-            elif kind == "value" and undecoded and UNDECODED.search(text, start, end):
-                faults.append(fault(self.file, self.line, *NOT_TEXT))
-            elif is_text:
-                objects.append((self.line, f'{{"text":{text[start:end]}}}'))
-            elif kind == "value":
-                objects.append((self.line, "".join(map(str.strip, text[start:end].replace("\r", "").split("\n")))))
-            self.state = NEXT[self.state][kind]
-        self.line += text.count("\n", start)
-        if last and self.state:
-            raise self._error("the JSON array is cut off", "get the whole file again")
-        return objects, faults, len(text)
 
-    def _value_end(self, text: str, start: int, last: bool) -> int:
-        """0 if the value may go on in text yet to be read."""
-        try:
-            end = DECODER.raw_decode(text, start)[1]
-        except json.JSONDecodeError as error:
-            if not last and (error.msg.startswith("Unterminated") or len(text) - error.pos < NEAR_THE_END):
-                return 0
-            self.line += text.count("\n", start, error.pos)
-            raise self._error(f"is not valid JSON ({invalid(error)})") from error
-        except RecursionError as error:
-            raise self._error(TOO_DEEP) from error
-        return end if last or text[start] == "{" or len(text) - end >= NEAR_THE_END else 0
+def array_batches(chunks: Iterator[Chunk], array: JsonPath, origin: str, request: Request) -> Iterator[Batch]:
+    stream, above, limit = JsonStream(chunks, origin), [key for key in array if key is not None], batch.batch_bytes()
+    if above:
+        logging.getLogger("lexfuse").info(f"{origin}: took the rows from the array in {'.'.join(above)!r}")
+    texts: list[str] = []
+    lines: list[int] = []
+    size = 0
+    for text in chain(_rows(stream, array, request), [None]):
+        if text is not None:
+            lines.append(stream.line - text.count("\n"))
+            texts.append("".join(map(str.strip, text.replace("\r", "").split("\n"))) + "\n")
+            size += len(text)
+        if text is None or size >= limit or len(texts) >= batch.BATCH_ROWS or stream.is_idle:
+            data = "".join(texts).encode("utf-8", "surrogateescape")
+            load = partial(load_objects, data, pl.Series(lines, dtype=pl.Int64), origin, request, above)
+            yield Batch(origin, load, size, stream.is_idle)
+            texts, lines, size = [], [], 0
 
-    def _error(self, problem: str, remedy: str = "mend it") -> LexfuseError:
-        return LexfuseError(fault(self.file, self.line, problem, remedy)[1])
+
+def _rows(stream: JsonStream, array: JsonPath, request: Request) -> Iterator[str]:
+    def enters(path: JsonPath) -> bool:
+        """Arrays beside the rows' own are entered too, so that they need not fit in memory."""
+        return path != array and len(path) < LEVELS and (path == array[: len(path)] or None not in path)
+
+    seen = Counter[JsonPath]()
+    while sign := stream.sign():
+        for path, value, text in stream.values(enters if array else lambda path: sign == "[" and not path):
+            if not array or path == array:
+                yield f'{{"text":{text}}}' if path and isinstance(value, str) else text
+                continue
+            seen[path] += 1
+            rivals = _arrays_with(wanted := request.needed[0], path, value) if seen[path] <= SAMPLE else ()
+            for rival in (each for each in rivals if len(each) <= len(array)):
+                first, second = (".".join([*filter(None, each), wanted]) for each in (array, rival))
+                raise LexfuseError(f"{stream.origin}: {wanted!r} could be {first!r} or {second!r}; give the whole name")

@@ -1,156 +1,105 @@
-"""JSON Lines."""
+"""Rows from JSON objects."""
 
-import json
-from collections.abc import Iterable, Iterator
-from functools import cache, partial
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 
+import msgspec
 import polars as pl
 
 from lexfuse.corpus import jsontext
 from lexfuse.corpus.batch import Batch, Fault, JsonText, Request, Rows, fault, place
-from lexfuse.corpus.blocks import Block, numbered_lines
-from lexfuse.corpus.fields import ambiguous, spellings, splits
-
-# What polars makes of a value that is no string when asked for a string: 1.50 comes back as "1.5".
-RESPELLED = r"(?s)^(?:-?[0-9][0-9.]*|true|false|\{.*\}|\[.*\])$"
-# Python writes these and polars refuses them. No stand-in makes a broken line valid.
-STAND_INS = {b"NaN": b"[]", b"-Infinity": b"[]", b"Infinity": b"[]", b"\\ud": b"\\u0", b"\\uD": b"\\u0"}
-DECODER = json.JSONDecoder(parse_int=len, parse_float=len)  # Only checks: the values are not used.
-TOO_DEEP = "is nested more than about 1,000 levels deep"
+from lexfuse.corpus.blocks import Block, text_lines
+from lexfuse.corpus.fields import splits
+from lexfuse.corpus.jsontext import ABSENT, Members, NoObject
+from lexfuse.io.header import find_column, folded
 
 
-def line_batches(blocks: Iterable[Block], file: str) -> Iterator[Batch]:
+def line_batches(blocks: Iterable[Block], origin: str, request: Request) -> Iterator[Batch]:
     for block in blocks:
-        yield Batch(partial(_load_block, block, file), len(block.data), block.paused)
+        load = partial(load_objects, block.data, block.numbers, origin, request)
+        yield Batch(origin, load, len(block.data), block.paused)
 
 
-def _load_block(block: Block, file: str, request: Request) -> Rows:
-    parsed = _parse(block.data, request.named)
-    if parsed is not None and parsed.height == block.lines and (rows := _load_parsed(parsed, block, file, request)):
-        return rows
-    frame, faults = _objects(block, file)
-    if parsed is None and not _is_valid(block.data):
-        broken = [fault(file, line, problem) for line, text in frame.iter_rows() if (problem := _problem(text))]
-        frame, faults = frame.filter(~pl.col("line").is_in([line for line, _ in broken])), faults + broken
-    return load_objects(frame, faults, file, request)
-
-
-def _objects(block: Block, file: str) -> tuple[pl.DataFrame, list[Fault]]:
-    frame, faults = numbered_lines(block, file)
-    # A byte order mark starts a line where files were joined with `cat`.
-    text = pl.col("text").str.strip_chars(jsontext.SPACE + "\ufeff")
-    return frame.with_columns(text).filter(pl.col("text") != ""), faults
-
-
-def _parse(data: bytes, names: list[str]) -> pl.DataFrame | None:
-    """The quick way: polars checks every line and reads the fields, as integers if the first row has them so."""
-    try:
-        first = json.loads(data[: data.find(b"\n")])
-        schema = {name: pl.Int64 if type(first.get(name)) is int else pl.String for name in names}
-        return pl.read_ndjson(data, schema=schema or {"": pl.String})
-    except (ValueError, AttributeError, RecursionError, pl.exceptions.PolarsError):
-        return None
-
-
-def _load_parsed(parsed: pl.DataFrame, block: Block, file: str, request: Request) -> Rows | None:
-    """Only the rows in which polars missed a field, or may have changed one, go the exact way."""
-    objects = cache(lambda: _objects(block, file)[0])
-    rows = Rows(
-        pl.int_range(block.first, block.first + block.lines, eager=True),
-        {name: parsed[name].cast(pl.String) for name in request.read},
-        {name: parsed[name] for name in request.keep or ()},
-        lambda: _names(objects()["text"]),
-        objects()["text"] if request.keep is None else None,
-    )
-    doubtful = (
-        pl.select(pl.any_horizontal(False, *(_in_doubt(parsed[name]) for name in request.named))).to_series().arg_true()
-    )
-    if not doubtful.len():
-        return rows
-    # Past this, each field was found in some row, and few rows are read twice.
-    if doubtful.len() > parsed.height // 2 or (exact := load_objects(objects()[doubtful], [], file, request)).faults:
-        return None
-    absent = pl.Series(dtype=pl.String).clear(doubtful.len())
-    for name, strings in rows.strings.items():
-        rows.strings[name] = jsontext.patched(strings, doubtful, exact.strings.get(name, absent))
-    for name in rows.carried:
-        spelled = column.values if isinstance(column := exact.carried.get(name), JsonText) else absent
-        rows.carried[name] = JsonText(jsontext.patched(jsontext.encode(parsed[name]), doubtful, spelled))
-    return rows
-
-
-def _in_doubt(values: pl.Series) -> pl.Series:
-    if values.dtype != pl.String:
-        return values.is_null()
-    # It turns half a surrogate pair into NUL.
-    return (values.str.contains(RESPELLED) | values.str.contains("\x00", literal=True)).fill_null(True)
-
-
-def _is_valid(data: bytes) -> bool:
-    for unusual, usual in STAND_INS.items():
-        data = data.replace(unusual, usual)
-    try:
-        pl.read_ndjson(b"{}\n" + data, schema={"": pl.String})
-    except pl.exceptions.PolarsError:
-        return False
-    return True
-
-
-def _problem(line: str) -> str | None:
-    try:
-        return None if isinstance(DECODER.decode(line), dict) else "is not a JSON object"
-    except json.JSONDecodeError as error:
-        return f"is not valid JSON ({invalid(error)} at column {error.colno})"
-    except RecursionError:
-        return TOO_DEEP
-
-
-def invalid(error: json.JSONDecodeError) -> str:
-    return error.msg.removesuffix(" at").removesuffix(" starting").lower()
-
-
-def load_objects(frame: pl.DataFrame, faults: list[Fault], file: str, request: Request) -> Rows:
-    """The exact way, for valid objects in `text`, each with its `line`."""
-    members = jsontext.members(frame["text"])
-    found = {name: values for name in request.named if (values := _pick(members, name, frame, file)) is not None}
-    if request.text in found and (nested := found[request.text].str.contains(r"^[\[{]").fill_null(False)).any():
+def load_objects(data: bytes, lines: pl.Series, origin: str, request: Request, above: Sequence[str] = ()) -> Rows:
+    """`data` has an object on each of its `lines`. A field's name may start with the keys `above` the objects."""
+    texts, lines, faults = text_lines(data, lines, origin)
+    wanted = {name: _below(above, name) for name in request.named}
+    # Between a closing and an opening brace, a line break cannot be inside an object.
+    braced = not faults and texts.str.starts_with("{").all() and texts.str.ends_with("}").all()
+    exact = jsontext.exact_columns(data, tuple(dict.fromkeys(wanted.values()))) if braced else None
+    if exact and all(len(values) == len(texts) for values in exact.values()):
+        found = {name: exact[key] for name, key in wanted.items()}
+    else:
+        texts = texts.str.strip_chars(jsontext.SPACE + "\ufeff")  # The mark starts a line where `cat` joined files.
+        texts, lines, rows = _split(texts, lines, faults, origin)
+        picked = {name: _pick(rows, key, lines, origin) for name, key in wanted.items()}
+        found = {name: values for name, values in picked.items() if values is not None}
+    if request.text in found and (nested := _is_nested(found[request.text])).any():
         problem = f"{request.text!r} holds a list or an object"
         remedy = f"name the text inside it, as in --text-field {request.text}.body"
-        faults = faults + [fault(file, line, problem, remedy) for line in frame["line"].filter(nested)]
-        frame, found = frame.filter(~nested), {name: values.filter(~nested) for name, values in found.items()}
+        faults += [fault(origin, line, problem, remedy) for line in lines.filter(nested)]
+        texts, lines = texts.filter(~nested), lines.filter(~nested)
+        found = {name: values.filter(~nested) for name, values in found.items()}
     return Rows(
-        frame["line"],
+        lines,
         {name: jsontext.plain(found[name]) for name in request.read if name in found},
         {name: JsonText(found[name]) for name in request.keep or () if name in found},
-        partial(_names, frame["text"]),
-        frame["text"] if request.keep is None else None,
+        lambda: _names([_inside(text) for text in texts.head(1000).cast(pl.Binary)]),
+        texts if request.keep is None else None,
         faults,
     )
 
 
-def _pick(members: pl.DataFrame, wanted: str, frame: pl.DataFrame, file: str) -> pl.Series | None:
+def _below(above: Sequence[str], name: str) -> str:
+    starts = (".".join([*above[number:], ""]) for number in range(len(above)))
+    return next((name[len(start) :] for start in starts if folded(name).startswith(folded(start))), name)
+
+
+def _is_nested(values: pl.Series) -> pl.Series:
+    return (values.str.starts_with("{") | values.str.starts_with("[")).fill_null(False)
+
+
+def _split(
+    texts: pl.Series, lines: pl.Series, faults: list[Fault], origin: str
+) -> tuple[pl.Series, pl.Series, list[Members]]:
+    """The lines that hold an object, and their members. The others are blank, or join the `faults`."""
+    rows, good = [], []
+    for number, text in enumerate(texts.cast(pl.Binary).to_list()):
+        try:
+            if text:
+                rows.append(jsontext.members(text))
+                good.append(number)
+        except NoObject as error:
+            faults.append(fault(origin, lines[number], str(error)))
+    return (texts, lines, rows) if len(good) == len(texts) else (texts.gather(good), lines.gather(good), rows)
+
+
+def _pick(rows: list[Members], wanted: str, lines: pl.Series, origin: str) -> pl.Series | None:
     """A field's JSON text. Each row decides for itself which of its keys is meant, whatever batch it is in."""
-    keys = members["key"].unique().sort().to_list()
-
-    def column(key: str) -> pl.Series:
-        return jsontext.column(members.filter(pl.col("key") == key), frame.height)
-
-    names = spellings(keys, wanted)
-    choices = [column(name) for name in names]
-    if len(names) > 1:
-        doubtful = sum(choice.is_not_null().cast(pl.Int32) for choice in choices) > 1
-        if (lines := frame["line"].filter(doubtful & (choices[0].is_null() | (names[0] != wanted)))).len():
-            raise ambiguous(place(file, lines[0]), wanted, names)
+    keys = sorted(set().union(*rows))
+    spellings = sorted((key for key in keys if folded(key) == folded(wanted)), key=lambda key: key != wanted)
+    if len(spellings) > 1:
+        for row, line in zip(rows, lines, strict=True):
+            find_column(row, wanted, place(origin, line))  # It refuses a row in which two fit equally well.
+    choices: list[pl.Series | None] = [jsontext.column(rows, key) for key in spellings]
     for outer, inner in splits(wanted):
-        inside = (_pick(jsontext.members(column(name)), inner, frame, file) for name in spellings(keys, outer))
-        choices += [values for values in inside if values is not None]
-    return pl.select(pl.coalesce(choices)).to_series() if choices else None
+        for key in (key for key in keys if folded(key) == folded(outer)):
+            choices.append(_pick([_inside(row.get(key, ABSENT)) for row in rows], inner, lines, origin))
+    found = [values for values in choices if values is not None]
+    return pl.select(pl.coalesce(found)).to_series() if found else None
 
 
-def _names(objects: pl.Series, levels: int = 3) -> list[str]:
-    members = jsontext.members(objects.head(1000).str.strip_chars(jsontext.SPACE))
+def _inside(value: bytes | msgspec.Raw) -> Members:
+    return jsontext.members(value) if memoryview(value)[:1] == b"{" else {}
+
+
+def _names(rows: list[Members], levels: int = 3) -> list[str]:
+    """With those inside objects and inside arrays of objects."""
     names = []
-    for key in members["key"].unique(maintain_order=True).head(100):
-        inner = _names(members.filter(pl.col("key") == key)["value"], levels - 1) if levels > 1 else []
-        names += [f"{key}.{name}" for name in inner] or [key]
+    for key in jsontext.keys_of(rows)[:100]:
+        values = [row[key] for row in rows if key in row and levels > 1]
+        with suppress(*jsontext.REFUSALS):
+            values = [item for value in values for item in msgspec.json.decode(value, type=list[msgspec.Raw])[:100]]
+        names += [f"{key}.{name}" for name in _names(list(map(_inside, values[:1000])), levels - 1)] or [key]
     return names

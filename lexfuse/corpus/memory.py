@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any, TypeGuard
 
 import polars as pl
 
-from lexfuse.corpus.fields import distinct, find_field
+from lexfuse.corpus.fields import find_field
 from lexfuse.errors import LexfuseError
+from lexfuse.io.header import distinct
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-INPUT_FORMATS = ("jsonl", "json", "csv", "tsv", "parquet", "xlsx", "lines")
+INPUT_FORMATS = ("jsonl", "json", "csv", "tsv", "parquet", "xlsx", "subtitles", "lines")
 OUTPUT_FORMATS = ("jsonl", "json", "csv", "tsv", "parquet", "xlsx")
 
 
@@ -12,7 +12,5 @@ class CorpusOptions:
     format: str | None = None  # One of INPUT_FORMATS; None goes by the name and the content.
     skip_bad: bool = False
     encoding: str | None = None  # None tells UTF-8, UTF-16 and Windows-1252 apart.
-    quotes: bool | None = (
-        None  # Whether `"` encloses CSV and TSV cells; None: yes, but stop where they seem to join rows.
-    )
+    quotes: bool | None = None  # Whether `"` encloses CSV and TSV cells; None: yes, unless they seem to join rows.
     allow_empty: bool = False  # An input without a byte is a corpus without rows, as a shard may be, and no mistake.

@@ -13,10 +13,9 @@ import polars as pl
 
 from lexfuse.corpus import batch as batches
 from lexfuse.corpus.batch import Batch, Request, Rows, worker_threads
-from lexfuse.corpus.fields import missing
 from lexfuse.corpus.inputs import Input, list_inputs
 from lexfuse.corpus.options import CorpusOptions
-from lexfuse.errors import LexfuseError
+from lexfuse.errors import LexfuseError, MissingField
 from lexfuse.progress import Progress, no_progress
 
 Result = TypeVar("Result")
@@ -69,7 +68,9 @@ def as_frame(rows: Rows, request: Request, file: str) -> pl.DataFrame:
 class Sightings:
     """Which of the wanted fields have turned up, and what was there instead."""
 
+    origin: str
     lacking: list[str]
+    remedy: str
     names: dict[str, None] = field(default_factory=dict)
     rows: int = 0
 
@@ -78,6 +79,10 @@ class Sightings:
         self.lacking = [name for name in self.lacking if name not in rows.strings and name not in rows.carried]
         if self.lacking and len(self.names) < 1000:
             self.names |= dict.fromkeys(rows.names())
+
+    def check(self) -> None:
+        if self.lacking and (self.names or self.rows):
+            raise MissingField(self.origin, self.lacking[0], self.names, self.remedy)
 
 
 class Reading(Generic[Result]):
@@ -96,18 +101,24 @@ class Reading(Generic[Result]):
         self.totals = Totals()
 
     def __iter__(self) -> Iterator[Result]:
+        if not self.inputs:
+            raise LexfuseError("the corpus: is empty; give one with rows")
         started, total = time.monotonic(), self._total()
-        kept, needed = Sightings(list(self.request.keep or ())), Sightings([])
-        current, before, withheld, waiting = None, 0, [], 0
+        kept = Sightings(self.inputs[-1].name, list(self.request.keep or ()), "give --keep some of those")
+        needed, current, before, withheld, waiting = Sightings("", [], ""), None, 0, [], 0
         for source, batch, done, rows, result in self._loaded():
             if source is not current:
-                self._check(current, needed)
                 before += current.size or current.done if current else 0
-                current, needed = source, Sightings(self.request.needed)
+                current = source
+            if batch.origin != needed.origin:
+                self._check(needed)
+                needed = Sightings(batch.origin, self.request.needed, "name one of those")
             kept.add(rows)
             needed.add(rows)
             if rows.has_header:
-                self._check(source, needed, kept if len(self.inputs) == 1 else None)
+                self._check(needed)
+                if len(self.inputs) == 1 and batch.origin == source.name:
+                    kept.check()
             self._count(batch, rows)
             withheld.append(result)
             waiting += batch.size
@@ -117,22 +128,19 @@ class Reading(Generic[Result]):
             rate = self.totals.bytes / 1e6 / max(time.monotonic() - started, 1e-3)
             self.progress(f"{self.totals.rows:,} rows, {rate:.1f} MB/s", before + done, total)
         if current is None:
-            raise LexfuseError(f"{self.inputs[0].name if self.inputs else 'the corpus'}: is empty; give one with rows")
-        self._check(current, needed, kept)
+            raise LexfuseError(f"{self.inputs[0].name}: is empty; give one with rows")
+        self._check(needed)
+        kept.check()
         yield from withheld
 
     def _total(self) -> int | None:
         sizes = [source.size for source in self.inputs if source.size is not None]
         return sum(sizes) if len(sizes) == len(self.inputs) else None
 
-    def _check(self, source: Input | None, needed: Sightings, kept: Sightings | None = None) -> None:
-        if source and needed.lacking and (needed.names or needed.rows):
-            remedy = "name one of those"
-            if needed.lacking[0] == self.request.text:
-                remedy = "name the one with the text in --text-field (plain text needs --input-format lines)"
-            raise missing(source.name, needed.lacking[0], needed.names, remedy)
-        if source and kept and kept.lacking and kept.names:
-            raise missing(source.name, kept.lacking[0], kept.names, "give --keep some of those")
+    def _check(self, needed: Sightings) -> None:
+        if self.request.text in needed.lacking:
+            needed.remedy = "name the one with the text in --text-field (plain text needs --input-format lines)"
+        needed.check()
 
     def _count(self, batch: Batch, rows: Rows) -> None:
         for _, message in sorted(rows.faults):
@@ -145,8 +153,8 @@ class Reading(Generic[Result]):
 
     def _loaded(self) -> Iterator[tuple[Input, Batch, int, Rows, Result]]:
         def load(source: Input, batch: Batch, done: int) -> tuple[Input, Batch, int, Rows, Result]:
-            rows = batch.load(self.request)
-            return source, batch, done, rows, self.work(as_frame(rows, self.request, source.name), rows)
+            rows = batch.load()
+            return source, batch, done, rows, self.work(as_frame(rows, self.request, batch.origin), rows)
 
         threads = worker_threads()
         pool = ThreadPoolExecutor(threads)
@@ -171,7 +179,7 @@ class Reading(Generic[Result]):
                 for batch in source.batches(self.request, self.options):
                     yield source, batch
                 if batch is None and self.options.allow_empty:
-                    yield source, Batch(lambda _: Rows(pl.Series(dtype=pl.Int64), {}, {}, list), 0)
+                    yield source, Batch(source.name, lambda: Rows(pl.Series(dtype=pl.Int64), {}, {}, list), 0)
                 elif batch is None and len(self.inputs) > 1:
                     logging.getLogger("lexfuse").info(f"{source.name}: is empty")
         except (LexfuseError, OSError) as error:

@@ -3,17 +3,20 @@
 A shape is the set of kinds found at each path, so the shapes of batches add up in any grouping.
 """
 
+from itertools import chain
 from typing import Any
 
+import msgspec
 import polars as pl
 
 from lexfuse.corpus import jsontext
+from lexfuse.io.json import JsonPath
 
-# A path holds keys, and None for a list's items. An object's kind is the set of its keys. Used as an ordered set.
-Path = tuple[str | None, ...]
-Shape = dict[tuple[Path, str | frozenset[str]], None]
+# An object's kind is the set of its keys. Used as an ordered set.
+Shape = dict[tuple[JsonPath, str | frozenset[str]], None]
 
-MAX_KEYS = 1000
+MAX_KEYS, MAX_DEPTH = 1000, 16
+KINDS = {'"': "string", "{": "object", "[": "list", "t": "bool", "f": "bool"}
 EXACT_IN_FLOAT = 2**53
 # More digits than a float keeps, or an exponent near the end of its range.
 TOO_FINE = r"^-?[0.]*[1-9](?:\.?[0-9]){16}\.?[0-9]*[1-9]|[eE][-+]?0*(?:[3-9][0-9]{2}|[1-9][0-9]{3})"
@@ -24,57 +27,46 @@ NUMBERS: list[tuple[set[str], Any]] = [
 ]
 
 
-def shape_of(values: pl.Series, path: Path = ()) -> Shape:
+def shape_of(values: pl.Series, path: JsonPath = ()) -> Shape:
     values = values.filter(values != "null")
     if not values.len():
         return {}
-    starts = values.str.head(1)
-    found = set(starts.unique())
-    if (
-        len(
-            kinds := {
-                {'"': "string", "{": "object", "[": "list", "t": "bool", "f": "bool"}.get(at, "number") for at in found
-            }
-        )
-        > 1
-    ):
-        return {(path, "mixed"): None}
-    if kinds == {"number"}:
-        # polars cannot read NaN inside a nested value.
-        return dict.fromkeys((path, kind) for kind in _number_kinds(values, allow_nan=not path))
-    if kinds == {"string"} and path and jsontext.lone_surrogates(values).len():
+    kinds = {KINDS.get(start, "number") for start in values.str.head(1).unique()}
+    if len(kinds) > 1 or len(path) > MAX_DEPTH:
         return {(path, "unfit"): None}
+    if kinds == {"number"}:
+        return dict.fromkeys((path, kind) for kind in _number_kinds(values))
     if kinds <= {"string", "bool"}:
         return {(path, kinds.pop()): None}
-    if not path and jsontext.too_deep(values).any():
+    try:  # polars too cannot read NaN, or half a surrogate pair, inside a nested value.
+        whole = f"[{values.str.join(',').item()}]"
+        lists = msgspec.json.decode(whole, type=list[list[msgspec.Raw]] if kinds == {"list"} else msgspec.Raw)
+    except jsontext.REFUSALS:
         return {(path, "unfit"): None}
     if kinds == {"list"}:
-        items = values.str.slice(1).str.extract_all(jsontext.VALUE).explode().drop_nulls()
-        return {(path, "list"): None} | shape_of(items, (*path, None))
+        return {(path, "list"): None} | shape_of(jsontext.series(list(chain(*lists))), (*path, None))
     return _object_shape(values, path)
 
 
-def _object_shape(values: pl.Series, path: Path) -> Shape:
-    members = jsontext.members(values)
-    keys = members["key"].n_unique()
+def _object_shape(values: pl.Series, path: JsonPath) -> Shape:
+    rows = jsontext.all_members(values)
+    keys = jsontext.keys_of(map(jsontext.members, values.head(1).cast(pl.Binary)))
     # A struct would give null to the objects that lack a key, and Parquet has no struct without fields.
-    if not 0 < keys <= MAX_KEYS or not members.height == keys * values.len() == members.n_unique(["row", "key"]):
+    is_even = 0 < len(keys) <= MAX_KEYS and {len(keys)} == {len(jsontext.keys_of(rows)), *map(len, rows)}
+    if not is_even or any("\0" in key for key in keys):  # Arrow's C interface cannot pass such a name.
         return {(path, "unfit"): None}
-    columns = jsontext.columns(members, values.len())
-    if any("\0" in key for key in columns):  # Arrow's C interface cannot pass such a name.
-        return {(path, "unfit"): None}
-    shape: Shape = {(path, frozenset(columns)): None} | {((*path, key), "key"): None for key in columns}
-    for key, inner in columns.items():
-        shape |= shape_of(inner, (*path, key))
+    shape: Shape = {(path, frozenset(keys)): None} | {((*path, key), "key"): None for key in keys}
+    for key in keys:
+        shape |= shape_of(jsontext.column(rows, key), (*path, key))
     return shape
 
 
-def _number_kinds(values: pl.Series, allow_nan: bool) -> list[str]:
+def _number_kinds(values: pl.Series) -> list[str]:
     integers = values.cast(pl.Int128, strict=False)
     extremes: list[Any] = [integers.min(), integers.max()]
     kinds = [_integer_kind(each) for each in extremes if each is not None]
     if (others := values.filter(integers.is_null())).len():
-        unfit = others.str.contains(rf"{TOO_FINE}|^-?[0-9]+$" + ("" if allow_nan else "|[NI]")).any()
+        unfit = others.str.contains(rf"{TOO_FINE}|^-?[0-9]+$").any()
         kinds.append("long" if unfit else "float")
     return kinds
 
@@ -85,7 +77,7 @@ def _integer_kind(number: int) -> str:
     return next((kind for kind, limit in limits.items() if number < limit), "long")
 
 
-def dtype_of(shape: Shape, path: Path = ()) -> Any:
+def dtype_of(shape: Shape, path: JsonPath = ()) -> Any:
     """None if no one type will do."""
     kinds = {kind for at, kind in shape if at == path} - {"key"}
     if not kinds or kinds == {"string"}:
@@ -108,5 +100,5 @@ def typed(values: pl.Series, dtype: Any) -> pl.Series:
         return jsontext.plain(values)
     values = values.replace("null", None)
     if dtype is None:
-        return jsontext.respelled(values)
+        return values
     return values.cast(dtype) if dtype.is_numeric() else values.str.json_decode(dtype)

@@ -15,9 +15,9 @@ from filelock import FileLock
 from lexfuse.corpus.cluster import on_cluster
 from lexfuse.corpus.inputs import list_inputs
 from lexfuse.corpus.options import CorpusOptions
-from lexfuse.corpus.recognise import format_by_name, unpacked_name
 from lexfuse.errors import LexfuseError
 from lexfuse.io.files import remove_drafts, whole_file
+from lexfuse.io.formats import format_by_name, unpacked_name
 from lexfuse.io.formulas import gathering_guards, note_guards
 from lexfuse.progress import Progress
 

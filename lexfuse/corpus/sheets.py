@@ -1,64 +1,75 @@
-"""A workbook's sheet as a corpus."""
+"""A workbook's sheets as a corpus."""
 
 import datetime
 import json
 import logging
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice, repeat
-from typing import Any
+from typing import IO, Any
 
 import polars as pl
 
 from lexfuse.corpus import batch
-from lexfuse.corpus.batch import Batch, Request
-from lexfuse.corpus.fields import distinct
-from lexfuse.corpus.header import HEAD_ROWS, find_header, note_title
+from lexfuse.corpus.batch import Batch, Request, Rows
 from lexfuse.corpus.jsonrows import load_objects
-from lexfuse.io.files import StrPath
-from lexfuse.io.spreadsheets import sheet_rows, sheets
+from lexfuse.io.header import HEAD_ROWS, Header, distinct, find_column, find_header, first_row_below, note_title
+from lexfuse.io.spreadsheets import sheets
+
+Cells = Sequence[Any]
 
 
-def sheet_batches(workbook: StrPath, file: str, request: Request) -> Iterator[Batch]:
+def sheet_batches(workbook: IO[bytes], origin: str, request: Request) -> Iterator[Batch]:
+    """Every visible sheet with a wanted field in its header; or else the first with any cells, for the message."""
+    filled = {}
+    for name, rows in sheets(workbook, origin):
+        head = list(islice(rows, HEAD_ROWS))
+        texts = [["" if cell is None else str(cell) for cell in row] for row in head]
+        if any(map(any, texts)):
+            filled[name] = find_header(texts, request.is_header), texts, chain(head, rows)
+    chosen = [name for name, (header, *_) in filled.items() if header.known] or list(filled)[:1]
+    if len(filled) > 1 and filled[chosen[0]][0].known:
+        others = ", ".join(repr(name) for name in filled if name not in chosen)
+        left = f"; not {others}, without the field" if others else ""
+        logging.getLogger("lexfuse").info(f"{origin}: read the sheet(s) {', '.join(map(repr, chosen))}{left}")
+    for name in chosen:
+        header, texts, rows = filled[name]
+        place = f"{origin}, sheet {name!r}" if len(filled) > 1 else origin
+        note_title(header, texts, place)
+        is_asked = find_column(request.named, "sheet") is not None and find_column(header.names, "sheet") is None
+        below = islice(enumerate(rows, 1), first_row_below(header, texts), None)
+        yield from _batches(below, header, name if len(chosen) > 1 or is_asked else None, place, request)
+
+
+def _batches(
+    rows: Iterator[tuple[int, Cells]], header: Header, sheet: str | None, origin: str, request: Request
+) -> Iterator[Batch]:
     """Rows go on as JSON objects, because a sheet's column too may hold numbers in one row and text in the next."""
-    rows = _rows_naming(request.needed, workbook, file)
-    head = list(islice(rows, HEAD_ROWS))
-    header = find_header(_as_text(head), request.needed)
-    note_title(header, _as_text(head), file)
-    given = header.names[: _filled(header.names)]
-    names, objects, size = distinct(given), [], 0
-    for number, row in enumerate(chain(head[header.row + 1 :], rows), header.row + 2):
-        if not (width := _filled(row)):
+    given = header.names[: _width(header.names)]
+    names, held, size = distinct(given), [], 0
+    named = {distinct([*given, "sheet"])[-1]: sheet} if sheet else {}
+    for number, row in rows:
+        if not (width := _width(row)):
             continue
         if width > len(names):
             names = distinct(given + [""] * (width - len(given)))
-        record = dict(zip(names[: max(width, len(given))], chain(row, repeat(None)), strict=False))
-        objects.append((number, json.dumps(record, ensure_ascii=False, default=_spelled)))
-        size += len(objects[-1][1])
-        if size >= batch.batch_bytes():
-            yield _batch(objects, size, file)
-            objects, size = [], 0
-    yield _batch(objects, size, file)
+        record = named | dict(zip(names[: max(width, len(given))], chain(row, repeat(None)), strict=False))
+        text = json.dumps(record, ensure_ascii=False, default=_spelled) + "\n"
+        held.append((number, text, row[0] if isinstance(row[0], str) else None))
+        if (size := size + len(text)) >= batch.batch_bytes():
+            yield Batch(origin, partial(_load, held, origin, request), size)
+            held, size = [], 0
+    yield Batch(origin, partial(_load, held, origin, request), size)
 
 
-def _rows_naming(wanted: Sequence[str], workbook: StrPath, file: str) -> Iterator[Sequence[Any]]:
-    """The first sheet with a wanted field in its header; or else the first with any cells, for the message."""
-    for number, (name, rows) in enumerate(sheets(workbook, file)):
-        head = list(islice(rows, HEAD_ROWS))
-        if find_header(_as_text(head), wanted).known:
-            if number:
-                logging.getLogger("lexfuse").info(f"{file}: read the sheet {name!r}")
-            yield from chain(head, rows)
-            return
-    yield from sheet_rows(workbook, file)
+def _load(held: list[tuple[int, str, str | None]], origin: str, request: Request) -> Rows:
+    lines, texts, first = pl.DataFrame(held, {"line": pl.Int64, "text": pl.String, "first": pl.String}, orient="row")
+    return replace(load_objects("".join(texts).encode(), lines, origin, request), first=first)
 
 
-def _as_text(rows: Sequence[Sequence[Any]]) -> list[list[str]]:
-    return [["" if cell is None else str(cell) for cell in row] for row in rows]
-
-
-def _filled(cells: Sequence[Any]) -> int:
-    """The width of a row without its trailing empty cells."""
+def _width(cells: Cells) -> int:
+    """Without the trailing empty cells."""
     return max((number for number, cell in enumerate(cells, 1) if cell not in (None, "")), default=0)
 
 
@@ -66,8 +77,3 @@ def _spelled(cell: Any) -> str:
     if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():
         cell = cell.date()  # Excel has no other way to hold a date.
     return cell.isoformat() if hasattr(cell, "isoformat") else str(cell)
-
-
-def _batch(objects: list[tuple[int, str]], size: int, file: str) -> Batch:
-    frame = pl.DataFrame(objects, {"line": pl.Int64, "text": pl.String}, orient="row")
-    return Batch(partial(load_objects, frame, [], file), size)

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from lexfuse.corpus import jsontext
 from lexfuse.corpus.batch import Column, JsonText, Rows
-from lexfuse.corpus.columns import as_series
+from lexfuse.corpus.columns import as_json, as_series
 from lexfuse.corpus.fields import renames
 from lexfuse.corpus.shapes import Shape, dtype_of, shape_of, typed
 from lexfuse.errors import LexfuseError
@@ -45,9 +45,9 @@ def pack(rows: Rows, computed: pl.DataFrame) -> Packed:
     """The part of spooling that worker threads can do."""
     carried: dict[str, Column] = rows.carried
     if rows.objects is not None:
-        members = jsontext.members(rows.objects)
-        _check_width(members["key"].n_unique(), computed.height)
-        carried = {name: JsonText(values) for name, values in jsontext.columns(members, computed.height).items()}
+        members = jsontext.all_members(rows.objects)
+        _check_width(len(keys := jsontext.keys_of(members)), computed.height)
+        carried = {key: JsonText(jsontext.column(members, key)) for key in keys}
     fields, arrays, schema = {}, [], []
     for name, column in carried.items():
         values = column.values if isinstance(column, JsonText) else column
@@ -124,4 +124,4 @@ class Spool:
 
 
 def _json_text(column: pa.ChunkedArray, is_json: bool) -> pl.Series:
-    return as_series(column) if is_json else jsontext.encode(as_series(column))
+    return as_series(column) if is_json else as_json(as_series(column))

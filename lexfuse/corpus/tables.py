@@ -10,8 +10,7 @@ import polars as pl
 from lexfuse.corpus import batch
 from lexfuse.corpus.batch import Batch, Request
 from lexfuse.corpus.columns import load_columns, may_hold
-from lexfuse.corpus.fields import distinct
-from lexfuse.errors import LexfuseError
+from lexfuse.io.header import distinct
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
 SAMPLE_ROWS = 32
 
 
-def table_batches(tables: Iterable["pa.Table | pl.DataFrame"], file: str) -> Iterator[Batch]:
+def table_batches(tables: Iterable["pa.Table | pl.DataFrame"], file: str, request: Request) -> Iterator[Batch]:
     first = 1
     for table in tables:
         for part in _slices(table):
@@ -27,7 +26,7 @@ def table_batches(tables: Iterable["pa.Table | pl.DataFrame"], file: str) -> Ite
             names, values = (part.columns, part.get_columns()) if in_polars else (part.column_names, part.columns)
             columns = dict(zip(distinct(names), values, strict=True))
             lines = pl.int_range(first, first + len(part), eager=True)
-            yield Batch(partial(load_columns, columns, lines, [], file), _size(part))
+            yield Batch(file, partial(load_columns, columns, lines, [], file, request), _size(part))
             first += len(part)
 
 
@@ -42,14 +41,13 @@ def _size(table: Any) -> int:
 
 def parquet_tables(source: Any, file: str, request: Request) -> Iterator["pa.Table"]:
     import pyarrow as pa
-    import pyarrow.parquet as pq
 
-    try:
-        # A buffer makes pyarrow read a page at a time, however large the file's row groups.
-        parquet = pq.ParquetFile(source, buffer_size=1 << 20, pre_buffer=False)
+    from lexfuse.io.parquet import open_parquet
+
+    with open_parquet(source, file) as parquet:
         schema = parquet.schema_arrow
         empty = pa.Table.from_batches([], schema)
-        probe = next(table_batches([empty], file)).load(request)
+        probe = next(table_batches([empty], file, request)).load()
         # Where a field is missing, all are read, so that the message can list them.
         complete = probe.strings.keys() >= set(request.needed) and probe.carried.keys() >= set(request.keep or ())
         wanted = [name for name in schema.names if may_hold(name, request)]
@@ -62,8 +60,6 @@ def parquet_tables(source: Any, file: str, request: Request) -> Iterator["pa.Tab
                 pa.Table.from_batches([part])
                 for part in parquet.iter_batches(rows, [number], columns, use_threads=False)
             )
-    except (pa.ArrowException, OSError) as error:
-        raise LexfuseError(f"{file}: is cut off, or is not Parquet; get the whole file again") from error
 
 
 def _rows_in_a_batch(parquet: Any, number: int, columns: list[str] | None) -> int:

@@ -15,6 +15,7 @@ from lexfuse.errors import LexfuseError
 
 # How long a chunk waits to be filled from a pipe.
 PATIENCE_SECONDS = 0.2
+MAX_ROW_BYTES = 128 << 20
 PACKINGS = {
     "gzip": rb"\x1f\x8b",
     "zstd": rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",

@@ -6,8 +6,8 @@ from enum import Enum
 from typing import NamedTuple
 
 from lexfuse.errors import LexfuseError
+from lexfuse.io.chunks import MAX_ROW_BYTES
 
-MAX_CELL_CHARACTERS = 128 << 20
 # Past so many passes over the same lines, stray quotes are too many to step over.
 MAX_REREADINGS = 20
 
@@ -38,13 +38,15 @@ def records(
     origin: str,
     starts: Iterable[int] | None = None,
     joins_rows: Callable[[list[str], Sequence[str]], bool] | None = None,
+    first: int = 1,
 ) -> Iterator[Record]:
     """Every record of `lines`, which keep their line feeds, or only those that begin at the `starts`.
 
     `joins_rows(cells, lines)` says whether a record of several lines is really several rows between two stray quotes.
+    `first` is the number of the first line, for a message.
     """
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
-    feed, reread = _Feed(lines), 0
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
+    feed, reread, first_stray = _Feed(lines), 0, 0
     reader = csv.reader(
         feed,
         delimiter=dialect.separator,
@@ -65,11 +67,11 @@ def records(
         except csv.Error:
             stray = Problem.STRAY_QUOTE if dialect.quoted and '"' in lines[start] else Problem.STRAY_RETURN
             problem = Problem.OPEN_QUOTE if feed.ran_out else stray
-        reread += feed.at - start - 1
+        reread, first_stray = reread + feed.at - start - 1, first_stray or first + start
         feed.at = start + 1  # The lines that the quote took in may be good rows.
         yield Record(start, feed.at, lines[start].rstrip("\r\n").split(dialect.separator), problem)
         if reread > MAX_REREADINGS * len(lines):
-            raise LexfuseError(f"{origin}: has too many stray quotes to step over; mend them")
+            raise LexfuseError(f"{origin}, line {first_stray}: too many quotes are stray from here on; mend them")
 
 
 class _Feed:

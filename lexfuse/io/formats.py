@@ -8,7 +8,7 @@ from lexfuse.errors import UnreadFormat
 PACKED_SUFFIXES = (".gz", ".zst", ".zstd", ".bz2", ".xz")
 SUFFIXES = {f".{name}": name for name in ("jsonl", "json", "csv", "tsv", "parquet", "xlsx")}
 SUFFIXES |= {".ndjson": "jsonl", ".tab": "tsv", ".pq": "parquet", ".xls": "xlsx", ".xlsm": "xlsx", ".txt": "lines"}
-SUFFIXES |= {".srt": "subtitles", ".vtt": "subtitles"}
+SUFFIXES |= {".srt": "subtitles", ".vtt": "subtitles", ".js": "json"}
 MAGIC = {b"PAR1\x15": "parquet", b"PK\x03\x04": "zip", b"PK\x05\x06": "zip", b"\xd0\xcf\x11\xe0": "xlsx"}
 
 HEAD_BYTES = 264
@@ -21,6 +21,7 @@ UNREAD = {
     rb"\x80[\x02-\x05][\x95c\]}(]": "a Python pickle, which can run code; write it as Parquet or CSV",
     rb"ARROW1\0|FEA1": "a Feather file; write it as Parquet",
     rb"SQLite format 3\0": "an SQLite database; export the table as CSV",
+    rb"(?:\xef\xbb\xbf)?\[Script Info\]": "SubStation subtitles; convert them, with: ffmpeg -i film.ass film.srt",
     rb"%PDF-": "a PDF; save its text as .txt, for example with pdftotext",
     rb"\{\\rtf1": "an RTF document; save it as plain text",
     rb"7z\xbc\xaf|Rar!\x1a": "a 7z or RAR archive; unpack it first",

@@ -1,5 +1,6 @@
 """Finding a table's header under its title, and a column by the name that a user gave."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from lexfuse.errors import LexfuseError
 
 HEAD_ROWS = 50
+QUALTRICS_NAMES = ("startdate", "enddate", "recordeddate", "responseid")
 
 
 class Header(NamedTuple):
@@ -28,6 +30,27 @@ def find_header(
             return Header(list(row), number, True)
     number = filled.index(max(filled[:5]) or max(filled)) if rows else 0
     return Header(list(rows[number]) if rows else [], number, False)
+
+
+def first_row_below(header: Header, rows: Sequence[Sequence[str]]) -> int:
+    """Survey tools put the questions' wording, and Qualtrics their ids too, between the names and the answers."""
+    start = header.row + 1
+    own = {number: key for number, name in enumerate(header.names) if (key := folded(name)) in QUALTRICS_NAMES}
+    for number, row in reversed(list(enumerate(rows[start : start + 2], start))):
+        restates = any(folded(row[at]).replace(" ", "") == own[at] for at in own if at < len(row))
+        if restates or any(cell.startswith('{"ImportId":') or cell == "Open-Ended Response" for cell in row):
+            return number + 1
+    # In another language, the row of questions is known by being the one without a response's id.
+    ids = [row[at][:2] for at in own if own[at] == "responseid" for row in rows[start : start + 2] if at < len(row)]
+    return start + (ids[1:] == ["R_"] and ids[0] not in ("R_", ""))
+
+
+def note_title(header: Header, rows: Sequence[Sequence[str]], origin: str) -> None:
+    note = logging.getLogger("lexfuse").info
+    if header.known and any(cell.strip() for row in rows[: header.row] for cell in row):
+        note(f"{origin}: took row {header.row + 1} as the header, and what is above as a title")
+    if extra := first_row_below(header, rows) - header.row - 1:
+        note(f"{origin}: took the {extra} row(s) under the names for the survey's questions, and not for answers")
 
 
 def folded(name: str) -> str:

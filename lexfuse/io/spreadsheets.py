@@ -5,11 +5,9 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
-from pathlib import Path
 from typing import IO, Any
 
 from lexfuse.errors import LexfuseError
-from lexfuse.io.files import StrPath
 
 XLSX_MAGIC = b"PK\x03\x04"
 XLS_MAGIC = b"\xd0\xcf\x11\xe0"
@@ -23,30 +21,14 @@ MAX_ROWS = 1_048_576
 _SPELLED_OUT = re.compile(r"_x(00[01][0-9A-Fa-f]|005[Ff]|FFF[EF])_")
 
 
-def sheet_rows(workbook: StrPath | bytes, origin: str) -> Iterator[tuple[Any, ...]]:
-    """The cell values of the first sheet that has any. An empty cell is None, and rows may differ in length."""
-    for _, rows in sheets(workbook, origin):
-        filled = False
-        blank_rows = 0
-        for row in rows:
-            if not filled and all(cell is None for cell in row):
-                blank_rows += 1
-                continue
-            if not filled:
-                filled = True
-                yield from [()] * blank_rows  # They keep the row numbers in messages true.
-            yield row
-        if filled:
-            return
-
-
-def sheets(workbook: StrPath | bytes, origin: str) -> Iterator[tuple[str, Iterator[tuple[Any, ...]]]]:
-    """Each visible sheet's name and rows."""
-    with io.BytesIO(workbook) if isinstance(workbook, bytes) else Path(workbook).open("rb") as file:
-        read = _xls_sheets if file.read(4) == XLS_MAGIC else _xlsx_sheets
-        file.seek(0)
-        for name, rows in _or_damaged(read(file, origin), origin):
-            yield name, _or_damaged(rows, origin)
+def sheets(workbook: IO[bytes] | bytes, origin: str) -> Iterator[tuple[str, Iterator[tuple[Any, ...]]]]:
+    """Each visible sheet's name and rows. An empty cell is None, and rows may differ in length."""
+    file = io.BytesIO(workbook) if isinstance(workbook, bytes) else workbook
+    file.seek(0)
+    read = _xls_sheets if file.read(4) == XLS_MAGIC else _xlsx_sheets
+    file.seek(0)
+    for name, rows in _or_damaged(read(file, origin), origin):
+        yield name, _or_damaged(rows, origin)
 
 
 def _or_damaged(items: Iterator[Any], origin: str) -> Iterator[Any]:

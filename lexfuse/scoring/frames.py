@@ -5,9 +5,9 @@ from typing import Any, TypeVar
 
 import polars as pl
 
-from lexfuse.corpus.fields import field_names, find_field, missing, renames
+from lexfuse.corpus.fields import field_names, find_field, renames
 from lexfuse.corpus.stream import Compute
-from lexfuse.errors import LexfuseError
+from lexfuse.errors import LexfuseError, MissingField
 
 Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
 
@@ -39,7 +39,7 @@ def add_to_arrow(table: Any, compute: Compute, inputs: dict[str, pl.Expr], keep:
 
     scores = compute(pl.DataFrame(table).select(**inputs)).to_arrow(compat_level=pl.CompatLevel.oldest())
     if unknown := [name for name in keep or () if name not in table.column_names]:
-        raise missing("the table", unknown[0], table.column_names, "keep some of those")
+        raise MissingField("the table", unknown[0], table.column_names, "keep some of those")
     kept = table if keep is None else table.select(keep)
     moved = renames(kept.column_names, scores.column_names)
     fields = [*(field.with_name(moved.get(field.name, field.name)) for field in kept.schema), *scores.schema]

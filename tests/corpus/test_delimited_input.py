@@ -62,7 +62,7 @@ def test_two_stray_quotes_do_not_make_one_row_of_three(read, save):
 
 
 def test_endless_stray_quotes_are_refused(read, save):
-    with pytest.raises(LexfuseError, match="line 2"):
+    with pytest.raises(LexfuseError, match="line 2: too many"):
         read(save("a.csv", "id,text\n" + 'a","b\n' * 50_000), skip_bad=True)
 
 

@@ -99,7 +99,7 @@ def test_objects_as_jq_prints_them(read, save):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ('[\n{"text": "a"},\n{"text": "b"}', "line 3: the JSON array is cut off"),
+        ('[\n{"text": "a"},\n{"text": "b"}', "line 3: the JSON is cut off"),
         ('[\n{"text": "a"},\n{"text": "b', "line 3: is not valid JSON"),
         ('[\n{"text": "a"}\n{"text": "b"}]', "line 3: is not valid JSON"),
         ('[\n{"text": "a"},\n12345\n]', "line 3: is not a JSON object"),
