@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Any
 from lexfuse.errors import LexfuseError
 
 if TYPE_CHECKING:
+    from lexfuse import vader
     from lexfuse.api.authors import authors
     from lexfuse.api.bench import bench
     from lexfuse.api.convert import convert
+    from lexfuse.api.features import LexiconFeatures
     from lexfuse.api.formats import formats
     from lexfuse.api.fuse import fuse
     from lexfuse.api.induce import induce
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "LexfuseError",
+    "LexiconFeatures",
     "authors",
     "bench",
     "convert",
@@ -36,13 +39,16 @@ __all__ = [
     "shift",
     "summarize",
     "train",
+    "vader",
 ]
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that nobody waits for torch or polars who does not need them.
+    if name == "vader":
+        return import_module("lexfuse.vader")
     if name in __all__:
-        return getattr(import_module(f"lexfuse.api.{name}"), name)
+        return getattr(import_module(f"lexfuse.api.{'features' if name == 'LexiconFeatures' else name}"), name)
     raise AttributeError(f"module 'lexfuse' has no attribute {name!r}")
 
 

@@ -1,62 +1,89 @@
 import os
 from collections.abc import Sequence
-from typing import Any
 
 import pyarrow as pa
 
-from lexfuse.api.contenders import contenders
+from lexfuse.api.arguments import Corpus, reading_of
+from lexfuse.api.contenders import contenders, scorers_apart
+from lexfuse.api.job import names_lexicon
 from lexfuse.api.scorer import as_list
 from lexfuse.authorship.settings import TrainingSettings
-from lexfuse.corpus.labelled import dataset_names, dataset_splits, read_splits
+from lexfuse.corpus.labelled import MissingCodes
+from lexfuse.corpus.memory import corpora_in
 from lexfuse.corpus.options import CorpusOptions
-from lexfuse.evaluation.protocol import as_table, lexicon_rows
+from lexfuse.errors import LexfuseError
+from lexfuse.evaluation.agreement import agreement_rows
+from lexfuse.evaluation.datasets import datasets_of, results_table
 from lexfuse.io.files import StrPath
+from lexfuse.lexicon.loaded import Lexica, WordValues
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
 from lexfuse.progress import Progress, no_progress
+from lexfuse.report.benchmark import plot_benchmark
 from lexfuse.report.canvas import check_plot
 from lexfuse.scoring.options import TextOptions
+from lexfuse.scoring.scorer import Scorer
 
 
 def bench(
-    datasets: StrPath | Sequence[StrPath],
-    lexicon: Any = None,
+    datasets: Corpus,
+    lexicon: Lexica | Scorer | None = None,
     *,
     model: StrPath | Sequence[StrPath] = (),
     label_field: str = "label",
+    text_field: str | None = None,
+    missing: MissingCodes = None,
+    neutral_labels: tuple[float, float] | None = None,
+    language: StrPath | None = None,
+    plain: bool = False,
+    average: str = "tokens",
+    numbers: bool = False,
+    override: StrPath | WordValues | None = None,
     restrict_to: str | None = None,
     plot: StrPath | None = None,
     options: ReadOptions = DEFAULTS,
     corpus_options: CorpusOptions | None = None,
     training_settings: TrainingSettings | None = None,
     progress: Progress = no_progress,
-    **text_options: Any,
 ) -> pa.Table:
-    """A row for each dataset and lexicon or rating model. Given neither, it measures the bundled lexica."""
-    folders = [datasets] if isinstance(datasets, str | os.PathLike) else list(datasets)
+    """A row for each dataset and lexicon or rating model. Given neither, it measures the bundle.
+
+    On a labelled file or table, the classes that `score` gives are compared with the labels. The row has accuracy,
+    macro-F1, kappa and Spearman's correlation with their intervals, the `confusion` matrix and the words most `blamed`.
+    On a folder with `train.*` and `test.*`, a classifier is fitted to each lexicon's features, as in the paper.
+
+    >>> lexfuse.bench("tweets.csv", ["bundled", "mine.csv"], label_field="sentiment").to_pandas()
+    """
+    found, text = datasets_of(corpora_in(datasets)), TextOptions(language, plain, average, numbers, override)
     models = [os.fspath(each) for each in ([model] if isinstance(model, str | os.PathLike) else model)]
-    settings, reading = training_settings or TrainingSettings(), corpus_options or CorpusOptions()
-    splits = [dataset_splits(folder, tested=True) for folder in folders]
-    check_plot(plot, as_list(lexicon))
-    lexica = []
-    if not models or lexicon not in (None, ()):
-        lexica = contenders(as_list(lexicon), restrict_to, options, TextOptions(**text_options))
+    settings, reading = training_settings or TrainingSettings(), reading_of(corpus_options, text_field)
+    check_plot(plot, [*as_list(lexicon), override, *(file for each in found for file in each.splits.values())])
+    of_lexica = found if names_lexicon(lexicon) or not models else []
+    has_files, has_folders = (any(each.has_train == wanted for each in of_lexica) for wanted in (False, True))
+    if has_files and restrict_to:
+        raise LexfuseError("--restrict-to: is for a folder with train.* and test.*; leave it out, or give one")
+    if neutral_labels and not has_files:
+        raise LexfuseError("--neutral-labels: is for a lexicon on one labelled file; leave it out, or give one")
+    scorers = scorers_apart(lexicon, options, text) if has_files else {}
+    lexica = contenders(lexicon, restrict_to, options, text) if has_folders else []
     fields: list[str] = []
+    # Each is imported only if it is used, as scikit-learn and the models are slow to load.
+    if lexica:
+        from lexfuse.evaluation.protocol import lexicon_rows
     if models:
         from lexfuse.evaluation.models import model_fields, model_rows
 
         fields = model_fields(models, settings)
 
-    rows = []
-    for name, files in zip(dataset_names(folders), splits, strict=True):
-        wanted = {split: file for split, file in files.items() if models or split != "dev"}
-        frames = read_splits(wanted, reading, label_field, optional=fields, missing=options.missing)
-        if lexica:
-            rows += lexicon_rows(name, frames["train"], frames["test"], lexica, progress)
+    rows, codes = [], options.missing if missing is None else missing
+    for dataset in found:
+        frames = dataset.read(reading, label_field, fields, codes, with_dev=bool(models))
+        if lexica and dataset.has_train:
+            rows += lexicon_rows(dataset.name, frames["train"], frames["test"], lexica, progress)
+        elif scorers:
+            rows += agreement_rows(dataset.name, frames["test"], scorers, neutral_labels)
         if models:
-            rows += model_rows(name, frames, models, settings, progress)
-    table = as_table(rows)
+            rows += model_rows(dataset.name, frames, models, settings, progress)
+    table = results_table(rows)
     if plot is not None:
-        from lexfuse.report.benchmark import plot_benchmark
-
         plot_benchmark(table, plot)
     return table

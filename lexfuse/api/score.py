@@ -2,59 +2,73 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from lexfuse.api.arguments import Corpus, reading_of
 from lexfuse.api.job import job_of
 from lexfuse.api.scorer import as_list
+from lexfuse.corpus.memory import corpora_in
 from lexfuse.corpus.options import CorpusOptions
+from lexfuse.corpus.read import Totals
 from lexfuse.corpus.stream import append_columns, appended_batches, appended_table
 from lexfuse.errors import LexfuseError
 from lexfuse.io.files import StrPath, check_output, names_folder
+from lexfuse.lexicon.loaded import Lexica, WordValues
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
 from lexfuse.progress import Progress, no_progress
-from lexfuse.scoring import frames
-from lexfuse.scoring.job import Job
+from lexfuse.scoring.frames import add_columns
 from lexfuse.scoring.options import TextOptions
+from lexfuse.scoring.scorer import Scorer
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 
 def score(
-    corpus: Any,
-    lexicon: Any = None,
+    corpus: Corpus,
+    lexicon: Lexica | Scorer | None = None,
     *,
     model: StrPath | None = None,
     text_field: str | None = None,
     keep: Sequence[str] | None = None,
     explain: bool = False,
+    language: StrPath | None = None,
+    plain: bool = False,
+    average: str = "tokens",
+    numbers: bool = False,
+    override: StrPath | WordValues | None = None,
     output: StrPath | None = None,
     to: str | None = None,
     scheduler: str | None = None,
     options: ReadOptions = DEFAULTS,
     corpus_options: CorpusOptions | None = None,
     progress: Progress = no_progress,
-    **text_options: Any,
-) -> Any:
+) -> "pa.Table | pa.RecordBatch | pl.DataFrame | pl.LazyFrame | Totals":
     """Add each text's scores to its row.
 
-    `corpus` is a path or a list of `Path`s, a list of strings, a polars frame, a pandas frame, or Arrow data.
-    A polars frame or a record batch comes back as what it was, and anything else as an Arrow table.
+    `corpus` is a path or a list of `Path`s, any column or iterable of texts, rows as dicts, or a table.
+    A polars frame or a record batch comes back as what it was, and anything else as an Arrow table, whose
+    `to_pandas()` restores a pandas index.
     With `output`, rows are streamed to that file (`-` is standard output), and their `Totals` come back.
     An `output` that is a folder, or ends in a slash, gets one file for each input; a Dask `scheduler` can do the work.
-    `lexicon` is one LEXICON, a list of them, or what `scorer` returned.
+    `lexicon` is a file, a table, a dict of words and values, a list of those, or what `scorer` returned.
+
+    >>> import pandas as pd
+    >>> posts = pd.DataFrame({"body": ["What a lovely day", "The train was awful"]}, index=[7, 3])
+    >>> lexfuse.score(posts, text_field="body").to_pandas()["polarity_class"].to_dict()
+    {7: 'positive', 3: 'negative'}
     """
     to_folder = names_folder(output)
     if scheduler and not to_folder:
         raise LexfuseError("--scheduler writes one output for each shard; name a folder for them, as in -o out/")
-    check_output(None if to_folder else output, [*as_list(lexicon), model, *text_options.values()])
-    job = job_of(lexicon, model, explain, options, TextOptions(**text_options))
-    reading = corpus_options or CorpusOptions()
-    reading = replace(reading, text_field=text_field or reading.text_field)
-    keep = [keep] if isinstance(keep, str) else keep
-    paths = _paths(corpus)
-    if paths is None and output is None:
-        return _in_memory(_as_table(corpus), job, reading.text_field, keep)
-    corpora = paths or [_as_table(corpus)]
+    check_output(None if to_folder else output, [*as_list(lexicon), model, language, override])
+    job = job_of(lexicon, model, explain, options, TextOptions(language, plain, average, numbers, override))
+    reading, keep = reading_of(corpus_options, text_field), [keep] if isinstance(keep, str) else keep
+    corpora = corpora_in(corpus, strings_are_texts=True)
+    if output is None and len(corpora) == 1 and not isinstance(corpora[0], str | os.PathLike):
+        return add_columns(corpora[0], job, reading.text_field, keep)
     shared: dict[str, Any] = {"fields": job.fields, "keep": keep, "metadata": job.metadata, "progress": progress}
     if output is None:
         result, totals = appended_table(corpora, job.compute, reading, **shared)
@@ -94,46 +108,3 @@ def show_scores(
     for records in batches:
         show(records)
     job.report(batches.totals)
-
-
-def _paths(corpus: Any) -> list[Any] | None:
-    """A string by itself is a path, and strings in a list are texts."""
-    if isinstance(corpus, str | os.PathLike):
-        if isinstance(corpus, str) and " " in corpus and not os.path.exists(corpus):  # noqa: PTH110
-            raise LexfuseError(f"{corpus[:60]!r}: no such file or folder; to score a text, put it in a list")
-        corpus = [corpus]
-    elif not (isinstance(corpus, list | tuple) and any(isinstance(each, os.PathLike) for each in corpus)):
-        return None
-    return ["-" if os.fspath(each) == "-" else each for each in corpus]
-
-
-def _as_table(corpus: Any) -> Any:
-    if isinstance(corpus, pl.DataFrame | pl.LazyFrame):
-        return corpus
-    if isinstance(corpus, pl.Series):
-        return corpus.to_frame("text")
-    import pyarrow as pa
-
-    try:
-        if isinstance(corpus, pa.Table | pa.RecordBatch):
-            return corpus
-        if hasattr(corpus, "columns") or isinstance(corpus, dict | pa.RecordBatchReader):
-            return pa.table(corpus)
-        texts = corpus if isinstance(corpus, pa.Array | pa.ChunkedArray) else pa.array(corpus, from_pandas=True)
-        return pa.table({"text": texts.cast(pa.string()) if pa.types.is_null(texts.type) else texts})
-    except (pa.ArrowException, TypeError, UnicodeError) as error:
-        raise LexfuseError(f"the corpus is no table of texts ({error}); give each column one type") from error
-
-
-def _in_memory(table: Any, job: Job, text_field: str | None, keep: Sequence[str] | None) -> Any:
-    def compute(frame: pl.DataFrame) -> pl.DataFrame:
-        return job.scorer(frame["text"]) if job.scorer else job.compute(frame)
-
-    is_polars = isinstance(table, pl.DataFrame | pl.LazyFrame)
-    schema = table.collect_schema() if is_polars else pl.DataFrame(table.slice(0, 0)).schema
-    required = job.fields if job.model and job.model.needs_fields else ()
-    inputs = frames.string_inputs(schema, text_field, required, job.fields)
-    if is_polars:
-        return frames.add_to_polars(table, compute, inputs, keep)
-    scored = frames.add_to_arrow(table, compute, inputs, keep)
-    return scored.replace_schema_metadata({**(scored.schema.metadata or {}), **job.metadata})

@@ -1,5 +1,3 @@
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -9,7 +7,7 @@ from lexfuse.authorship.reviews import has_text, read_review_splits
 from lexfuse.authorship.saved import save_model
 from lexfuse.authorship.settings import DEFAULT_DESIGN, TrainingSettings
 from lexfuse.authorship.training import check_designs, fit_model
-from lexfuse.corpus.labelled import MissingCodes, corpus_name, dataset_splits
+from lexfuse.corpus.labelled import MissingCodes, corpus_name, dataset_splits, is_folder
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.evaluation.models import Outcome
 from lexfuse.io.files import StrPath, check_output
@@ -41,8 +39,7 @@ def train(
     """
     settings = TrainingSettings(vectors, author_field, seed, gpu)
     check_designs([model], settings)
-    is_folder = isinstance(dataset, str | PathLike) and Path(dataset).is_dir()
-    splits: dict[str, Any] = dict(dataset_splits(dataset)) if is_folder else {"train": dataset}
+    splits: dict[str, Any] = dict(dataset_splits(dataset)) if is_folder(dataset) else {"train": dataset}
     check_output(output, [*splits.values(), dev, vectors])
     options = reading_of(corpus_options, text_field)
     wanted = {"train": splits["train"], "dev": splits.get("dev") if dev is None else dev}

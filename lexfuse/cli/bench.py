@@ -1,39 +1,48 @@
 import json
-from itertools import groupby
 from typing import Any
 
 import click
 
 from lexfuse.cli.corpus import corpus_options
+from lexfuse.cli.groups import GroupedCommand
 from lexfuse.cli.learning import label_option, training_options
 from lexfuse.cli.reading import reading_options
-from lexfuse.cli.rules import lexicon_option, rule_options
+from lexfuse.cli.rules import lexicon_option, override_option, rule_options
 from lexfuse.cli.terminal import print_table, progress_bar
 from lexfuse.io.printable import printable
-from lexfuse.report.figures import as_markdown, readable
+from lexfuse.report.figures import as_markdown, sections
 
 
-@click.command()
-@click.argument("datasets", nargs=-1, required=True, metavar="DATASET...")
+@click.command(cls=GroupedCommand)
+@click.argument("datasets", nargs=-1, required=True, metavar="FILE|FOLDER...")
 @lexicon_option
 @click.option("--model", multiple=True, metavar="M", help="A rating model to compare: a design, or a saved model.")
 @label_option
+@click.option(
+    "--neutral-labels",
+    type=(float, float),
+    metavar="LOW HIGH",
+    help="The lowest and the highest neutral label in a FILE.  [default: the middle of the scale]",
+)
 @click.option("--restrict-to", metavar="NAME", help="Keep only the words that this source lists.")
 @click.option("--json", "form", flag_value="json", help="Print one JSON object a line.")
 @click.option("--markdown", "form", flag_value="markdown", help="Print Markdown tables.")
 @click.option("--plot", metavar="OUT", help="Draw the accuracies with their intervals, as PNG, SVG or PDF.")
+@override_option
 @rule_options
 @training_options
 @corpus_options
 @reading_options
 def bench(datasets: tuple[str, ...], lexicon: tuple[str, ...], form: str | None, **given: Any) -> None:
-    """Measure lexica or rating models on labelled datasets.
+    """Measure lexica or rating models against labelled texts.
 
-    A DATASET is a folder with train.* and test.*, whose rows have a text and a label. For a lexicon, a logistic
-    regression on each text's average label vector is fitted on train and measured on test.
+    A FILE has a text and a label in each row. Each lexicon's classes are compared with the labels, and the words most
+    to blame for its errors are listed. A FOLDER has train.* and test.*: a logistic regression on each text's average
+    label vector is fitted on train and measured on test, as in the SentiVAE paper.
 
     \b
     Examples:
+      lexfuse bench tweets.csv --label-field sentiment -l bundled -l vader_lexicon.txt
       lexfuse bench corpora/imdb corpora/sst2 -l fused.parquet -l six.parquet --plain
       lexfuse bench corpora/reviews --model linear --model stacked --json
     """
@@ -46,13 +55,11 @@ def bench(datasets: tuple[str, ...], lexicon: tuple[str, ...], form: str | None,
             other = "lexicon" if row.get("model") else "model"
             click.echo(json.dumps({name: value for name, value in row.items() if name != other}))
         return
-    for (dataset, _), group in groupby(rows, key=lambda row: (row["dataset"], bool(row.get("model")))):
-        records = list(group)
-        title = f"{dataset}, {records[0]['rows']:,} test rows"
+    for section in sections(rows):
         if form == "markdown":
-            click.echo(as_markdown(title, readable(records)))
+            click.echo(as_markdown(section))
         else:
-            print_table(readable(records), title)
+            print_table(*section)
             click.echo()
     for signature in dict.fromkeys(row["signature"] for row in rows if row["signature"]):
         click.echo(printable(signature), err=True)

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from lexfuse.cli.corpus import corpus_options
+from lexfuse.cli.groups import GroupedCommand
 from lexfuse.cli.reading import reading_options
 from lexfuse.cli.rules import lexicon_option, override_option, rule_options
 from lexfuse.cli.terminal import progress_bar
@@ -15,7 +16,7 @@ def _names(context: click.Context, parameter: click.Parameter, given: tuple[str,
     return [name.strip() for each in given for name in each.split(",") if name.strip()] if given else None
 
 
-@click.command()
+@click.command(cls=GroupedCommand)
 @click.argument("corpora", nargs=-1, metavar="[CORPUS...|-]")
 @lexicon_option
 @click.option("--model", metavar="MODEL", help="Predict ratings with a model from `lexfuse train` instead.")

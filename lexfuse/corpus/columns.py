@@ -60,6 +60,8 @@ def _within_polars(values: Any) -> Any:
     kind = values.type
     if getattr(kind, "extension_name", "") == "arrow.uuid":
         return pa.array([each and str(each) for each in values.to_pylist()], pa.string())
+    if getattr(kind, "extension_name", "") in ("pandas.period", "pandas.interval"):
+        return pa.array(values.to_pandas().astype("string"), pa.string())
     if isinstance(kind, pa.BaseExtensionType):
         return pa.chunked_array([chunk.storage for chunk in values.chunks], kind.storage_type)
     if pa.types.is_decimal256(kind):

@@ -2,13 +2,15 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 import polars as pl
 
 from lexfuse.corpus.labels import as_numbers, check_one_scale, check_same_labels, is_label
+from lexfuse.corpus.memory import corpora_in
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.read import read_fields
 from lexfuse.errors import LexfuseError
@@ -24,10 +26,12 @@ SPLITS = ("train", "dev", "test")
 MissingCodes = float | str | Iterable[float | str] | None
 
 
+def is_folder(corpus: object) -> TypeGuard[StrPath]:
+    return isinstance(corpus, str | PathLike) and Path(corpus).is_dir()
+
+
 def dataset_splits(folder: StrPath, *, tested: bool = False) -> dict[str, Path]:
     """The files `train.*`, `dev.*` and `test.*`, of which the first must exist, and the last if `tested`."""
-    if not Path(folder).is_dir():
-        raise LexfuseError(f"{folder}: is not a folder; a dataset is a folder with train.* and test.* files")
     splits = {}
     for split in SPLITS:
         files = sorted(path for path in Path(folder).iterdir() if path.name.lower().startswith(f"{split}."))
@@ -40,12 +44,6 @@ def dataset_splits(folder: StrPath, *, tested: bool = False) -> dict[str, Path]:
     if tested and "test" not in splits:
         raise LexfuseError(f"{folder}: has no test.* file to measure on; add one")
     return splits
-
-
-def dataset_names(paths: Sequence[StrPath]) -> list[str]:
-    """Short names, unless two would be the same."""
-    names = [Path(path).resolve().name for path in paths]
-    return names if len(set(names)) == len(names) else [str(path) for path in paths]
 
 
 def labelled_batches(
@@ -118,7 +116,7 @@ def training_corpus(corpus: Any) -> Any:
 
 
 def training_corpora(corpus: Any) -> list[Any]:
-    return [training_corpus(each) for each in (corpus if isinstance(corpus, list | tuple) else [corpus])]
+    return [training_corpus(each) for each in corpora_in(corpus)]
 
 
 def check_labels_differ(lowest: object, highest: object, name: str) -> None:

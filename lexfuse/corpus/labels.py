@@ -9,11 +9,11 @@ from lexfuse.corpus.read import place
 from lexfuse.errors import LexfuseError
 
 LABEL_WORDS = {
-    "very negative": -2.0,
+    **dict.fromkeys(["very negative", "extremely negative"], -2.0),
     **dict.fromkeys(["negative", "neg", "negativ"], -1.0),
     **dict.fromkeys(["neutral", "neu", "false"], 0.0),
     **dict.fromkeys(["positive", "pos", "positiv", "true"], 1.0),
-    "very positive": 2.0,
+    **dict.fromkeys(["very positive", "extremely positive"], 2.0),
 }
 # How R, pandas, Excel, Stata, databases and people write that there is no value.
 NO_LABEL = ["", "na", "n/a", "n.a.", "<na>", "#n/a", "#null!", "nan", "null", "none", "missing", ".", "-", "?", "\\n"]

@@ -7,13 +7,34 @@ from typing import TYPE_CHECKING, Any, TypeGuard
 
 import polars as pl
 
-from lexfuse.corpus.fields import find_field
-from lexfuse.errors import LexfuseError
+from lexfuse.corpus.batch import Request, Rows
+from lexfuse.corpus.columns import as_series, as_strings, load_columns
+from lexfuse.errors import LexfuseError, MissingField
 from lexfuse.io.header import distinct
 
 if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa
+
+ORIGIN = "the table"
+
+
+class _Indexed(pl.DataFrame):
+    """Made from a pandas Series. Without its index, pandas would assign these rows to the wrong ones."""
+
+    _pandas_index: "pd.Index | None" = None
+
+    def to_pandas(self, **how: Any) -> "pd.DataFrame":
+        frame = super().to_pandas(**how)
+        return frame if self._pandas_index is None else frame.set_axis(self._pandas_index)
+
+
+def with_index_of(texts: object, frame: pl.DataFrame) -> pl.DataFrame:
+    if not is_pandas(texts):
+        return frame
+    indexed = _Indexed(frame)
+    indexed._pandas_index = texts.index
+    return indexed
 
 
 def is_pandas(given: object) -> "TypeGuard[pd.DataFrame | pd.Series]":
@@ -22,7 +43,9 @@ def is_pandas(given: object) -> "TypeGuard[pd.DataFrame | pd.Series]":
 
 
 def is_table(given: object) -> bool:
-    return isinstance(given, pl.LazyFrame | Mapping) or hasattr(given, "columns") or hasattr(given, "schema")
+    return isinstance(given, pl.LazyFrame | Mapping) or any(
+        hasattr(type(given), each) for each in ("columns", "schema")
+    )
 
 
 def corpora_in(given: Any, *, strings_are_texts: bool = False) -> list[Any]:
@@ -80,13 +103,11 @@ def as_texts(texts: Any) -> pl.Series:
             return pl.Series(_spelled(texts), dtype=pl.String)
     if is_table(texts):
         raise LexfuseError("a scorer takes texts, not a table; give it the column, or use `lexfuse.score`")
-    from lexfuse.corpus.columns import as_series, as_strings
-
     if not isinstance(texts, pl.Series):
         texts = as_series(as_table(texts.reset_index(drop=True) if is_pandas(texts) else texts).column(0))
     if texts.dtype.is_nested():
         raise LexfuseError("the texts are lists or records; give each text as one string")
-    return as_strings(texts, "the texts")
+    return as_strings(texts.fill_nan(None) if texts.dtype.is_float() else texts, "the texts")
 
 
 def texts_in(corpus: Any, text_field: str | None = None) -> pl.Series:
@@ -95,9 +116,26 @@ def texts_in(corpus: Any, text_field: str | None = None) -> pl.Series:
         raise LexfuseError(f"{corpus[:60]!r}: is one string; give a list of texts")
     if not is_table(corpus):
         return as_texts(corpus)
-    table = pl.DataFrame(as_table(corpus.reset_index(drop=True) if is_pandas(corpus) else corpus))
-    is_only = table.width == 1 and text_field is None
-    return as_texts(table.select(pl.first() if is_only else find_field(table.schema, text_field)).to_series())
+    columns = columns_of(as_table(corpus.reset_index(drop=True) if is_pandas(corpus) else corpus))
+    field = text_field or (next(iter(columns)) if len(columns) == 1 else "text")
+    return rows_of(columns, Request(field)).strings[field]
+
+
+def columns_of(table: Any) -> dict[str, Any]:
+    if isinstance(table, pl.DataFrame):
+        return table.to_dict()
+    return dict(zip(distinct(table.column_names), table.columns, strict=True))
+
+
+def rows_of(columns: Mapping[str, Any], request: Request) -> Rows:
+    """A whole table as one batch. It must have every field that is asked for."""
+    height = len(next(iter(columns.values()), ()))
+    rows = load_columns(columns, pl.int_range(1, height + 1, eager=True), [], ORIGIN, request)
+    for name in (*request.needed, *(request.keep or ())):
+        if name not in rows.strings and name not in rows.carried:
+            remedy = "name the one with the text in text_field=" if name == request.text else "name one of those"
+            raise MissingField(ORIGIN, name, rows.names(), remedy)
+    return rows
 
 
 def as_text(given: object) -> str | None:

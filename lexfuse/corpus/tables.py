@@ -1,5 +1,6 @@
 """Parquet files, and tables in memory."""
 
+import json
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice
@@ -10,7 +11,8 @@ import polars as pl
 from lexfuse.corpus import batch
 from lexfuse.corpus.batch import Batch, Request
 from lexfuse.corpus.columns import load_columns, may_hold
-from lexfuse.io.header import distinct
+from lexfuse.corpus.memory import columns_of
+from lexfuse.errors import LexfuseError
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -22,9 +24,7 @@ def table_batches(tables: Iterable["pa.Table | pl.DataFrame"], file: str, reques
     first = 1
     for table in tables:
         for part in _slices(table):
-            in_polars = isinstance(part, pl.DataFrame)
-            names, values = (part.columns, part.get_columns()) if in_polars else (part.column_names, part.columns)
-            columns = dict(zip(distinct(names), values, strict=True))
+            columns = columns_of(part)
             lines = pl.int_range(first, first + len(part), eager=True)
             yield Batch(file, partial(load_columns, columns, lines, [], file, request), _size(part))
             first += len(part)
@@ -57,9 +57,27 @@ def parquet_tables(source: Any, file: str, request: Request) -> Iterator["pa.Tab
         for number in range(parquet.num_row_groups):
             rows = _rows_in_a_batch(parquet, number, columns)
             yield from (
-                pa.Table.from_batches([part])
+                _periods_spelled(pa.Table.from_batches([part]), file)
                 for part in parquet.iter_batches(rows, [number], columns, use_threads=False)
             )
+
+
+def _periods_spelled(table: "pa.Table", file: str) -> "pa.Table":
+    """pandas stores the month 2024-03 as 650, with a note that pyarrow passes over unless pandas has taught it."""
+    import pyarrow as pa
+
+    for number, field in enumerate(table.schema):
+        if (field.metadata or {}).get(b"ARROW:extension:name") == b"pandas.period":
+            try:
+                import pandas as pd
+            except ImportError as error:
+                raise LexfuseError(
+                    f"{file}: {field.name!r} holds pandas' periods; install pandas to read them"
+                ) from error
+            step = json.loads(field.metadata[b"ARROW:extension:metadata"])["freq"]
+            periods = pd.PeriodIndex.from_ordinals(table[number].fill_null(pd.NaT.value).to_numpy(), freq=step)
+            table = table.set_column(number, field.name, pa.array(periods.astype("string"), pa.string()))
+    return table
 
 
 def _rows_in_a_batch(parquet: Any, number: int, columns: list[str] | None) -> int:

@@ -70,7 +70,8 @@ def model_rows(
     Each figure is tested against the model that does best on it, whose own p is None.
     """
     names, test = list(dict.fromkeys(map(str, models))), _test_rows(dataset_name, splits)
-    check_designs([name for name in names if name in DESIGNS], settings)
+    if "train" not in splits and set(names) & set(DESIGNS):
+        raise LexfuseError(f"{dataset_name}: has no rows to train on; give a folder of splits, or a saved model")
     saved = {name: _saved(name) for name in names if name not in DESIGNS}
     reviews = {split: as_reviews(frame, settings.author) for split, frame in splits.items() if split != "test"}
     for name in set(names) & set(NEED_AUTHORS):

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
 from numpy.typing import NDArray
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
@@ -69,13 +68,6 @@ def lexicon_rows(
     rows["majority"] = _Row(np.full(len(truth), classes[counts.argmax()]))
     best = max(rows.values(), key=lambda row: (row.predicted == truth).sum())
     return [{"dataset": dataset, "lexicon": name, **_figures(row, best, truth)} for name, row in rows.items()]
-
-
-def as_table(rows: Sequence[dict[str, Any]]) -> pa.Table:
-    """Rows of several kinds in one table, with the columns that name a row first."""
-    columns = dict.fromkeys(column for row in rows for column in row)
-    ordered = sorted(columns, key=lambda column: column not in ("dataset", "lexicon", "model"))
-    return pa.table({column: [row.get(column) for row in rows] for column in ordered})
 
 
 def _classify(train: Floats, test: Floats, labels: Floats) -> Floats:

@@ -33,6 +33,16 @@ def spearman(values: ArrayLike, labels: ArrayLike) -> float | None:
     return float(stats.spearmanr(values, labels).statistic)
 
 
+def spearman_interval(rho: float, rows: int) -> tuple[float, float]:
+    """95%, by Fisher's transformation with Bonett and Wright's (2000) standard error."""
+    if rows <= 3:
+        return -1.0, 1.0
+    # No sample of this size can tell a correlation any closer to 1 from 1 itself.
+    centre = np.arctanh(np.clip(rho, 1 / rows - 1, 1 - 1 / rows))
+    reach = stats.norm.ppf(0.975) * np.sqrt((1 + rho**2 / 2) / (rows - 3))
+    return min(rho, float(np.tanh(centre - reach))), max(rho, float(np.tanh(centre + reach)))
+
+
 def macro_f1(truth: ArrayLike, predicted: ArrayLike) -> float:
     from sklearn.metrics import f1_score
 

@@ -54,13 +54,19 @@ class Job:
         """The matches and the tokens; for a model, the rows with an author and all rows."""
         return sum(covered for covered, _ in self.tallies), sum(coverable for _, coverable in self.tallies)
 
-    def compute(self, frame: pl.DataFrame) -> pl.DataFrame:
+    def columns_for(self, frame: pl.DataFrame) -> pl.DataFrame:
         if self.model:
-            self.tallies += [(frame[name].count(), len(frame)) for name in self.fields if name in frame.columns]
             return self.model.predict(frame)
         assert self.scorer is not None
-        scores = self.scorer.score_batch(frame["text"])
-        self.tallies.append(scores.select(pl.sum("matched", "tokens")).row(0))
+        return self.scorer.score_batch(frame["text"])
+
+    def compute(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """The same, tallied for the report."""
+        scores = self.columns_for(frame)
+        if self.model:
+            self.tallies += [(frame[name].count(), len(frame)) for name in self.fields if name in frame.columns]
+        else:
+            self.tallies.append(scores.select(pl.sum("matched", "tokens")).row(0))
         return scores
 
     def report(self, totals: Totals) -> None:

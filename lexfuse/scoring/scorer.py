@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from lexfuse import __version__
+from lexfuse.corpus.memory import as_text, as_texts, is_table, with_index_of
 from lexfuse.lexicon.calibration import CLASSES
 from lexfuse.lexicon.loaded import Lexicon
 from lexfuse.scoring import loop
@@ -82,9 +83,10 @@ class Scorer:
     def __call__(self, texts: Iterable[str | None]) -> pl.DataFrame: ...
     def __call__(self, texts: Any) -> dict[str, Any] | pl.DataFrame:
         if not isinstance(texts, str):
-            if isinstance(texts, Iterable):
-                return pl.concat(map_batches(lambda _, batch: self.score_batch(batch), as_texts(texts)))
-            texts = as_texts([texts]).item() or ""
+            if (isinstance(texts, Iterable) and not isinstance(texts, bytes)) or is_table(texts):
+                scores = pl.concat(map_batches(lambda _, batch: self.score_batch(batch), as_texts(texts)))
+                return with_index_of(texts, scores)
+            texts = as_text(texts) or ""
         if self.settings.explain:
             return self.score_batch(as_texts([texts])).row(0, named=True)
         shares, counts = self._looper.one(texts)
@@ -176,12 +178,6 @@ def _columns(shares: np.ndarray, counts: np.ndarray) -> list[pl.Series]:
         *shares[loop.P_NEGATIVE :],
     ]
     return [pl.Series(name, each, nan_to_null=classes.has_nulls()) for name, each in zip(COLUMNS, numbers, strict=True)]
-
-
-def as_texts(texts: Iterable[Any]) -> pl.Series:
-    if isinstance(texts, pl.Series):
-        return (texts.fill_nan(None) if texts.dtype.is_float() else texts).cast(pl.String)
-    return pl.Series([None if each is None or each != each else str(each) for each in texts], dtype=pl.String)
 
 
 def digest(lexicon: Lexicon) -> str:

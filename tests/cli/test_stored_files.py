@@ -20,3 +20,13 @@ def test_version_1_models(fixtures, design, expected):
     review = pl.DataFrame({"text": ["lovely coffee"], "shop": ["north"]})
     rated = lexfuse.score(review, model=fixtures / f"stored/1/{design}.model")
     assert rated["expected"].item() == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("design", "expected"),
+    [("linear", [4.061911, 4.564295]), ("stacked", [3.987357, 4.059337]), ("cnn+dl", [4.192705, 4.696576])],
+)
+def test_version_2_models_know_an_author_from_a_stranger(fixtures, design, expected):
+    reviews = pl.DataFrame({"text": ["lovely coffee"] * 2, "shop": ["north", "elsewhere"]})
+    rated = lexfuse.score(reviews, model=fixtures / f"stored/2/{design}.model")
+    assert rated["expected"].to_list() == pytest.approx(expected, abs=1e-4)

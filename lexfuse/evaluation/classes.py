@@ -1,0 +1,47 @@
+"""Ordered labels as negative (-1), neutral (0) and positive (1)."""
+
+import numpy as np
+import polars as pl
+
+from lexfuse.corpus.labels import in_words, listed
+from lexfuse.errors import LexfuseError
+from lexfuse.lexicon.calibration import CLASSES
+
+# Labels within this share of the scale's length from its middle are neutral: 3 of five stars, 5 and 6 of ten.
+NEUTRAL_REACH = 0.099
+
+
+def label_classes(rows: pl.DataFrame, neutral: tuple[float, float] | None, origin: str) -> np.ndarray:
+    """For rows from `read_labelled`. `neutral` is the lowest and the highest neutral label, if the user has said."""
+    low, high = neutral or _neutral_labels(rows, origin)
+    if not low <= high:
+        raise LexfuseError(f"--neutral-labels {low:g} {high:g}: the lower label comes first")
+    labels = rows["label"].to_numpy()
+    classes = (labels > high).astype(int) - (labels < low)
+    if np.ptp(classes) == 0:
+        raise LexfuseError(
+            f"{origin}: every label is {CLASSES[classes[0] + 1]} ({listed(rows)}); give rows of at least two classes"
+        )
+    return classes
+
+
+def labels_by_class(rows: pl.DataFrame, classes: np.ndarray) -> dict[str, list[str]]:
+    """The lowest and the highest label of each class, as they were written."""
+    ordered = rows.select("label", "_written", of=classes).unique("label", keep="first").sort("label")
+    written = (ordered.filter(of=number)["_written"].str.strip_chars().to_list() for number in (-1, 0, 1))
+    return {name: list(dict.fromkeys(each[:1] + each[-1:])) for name, each in zip(CLASSES, written, strict=True)}
+
+
+def _neutral_labels(rows: pl.DataFrame, origin: str) -> tuple[float, float]:
+    lowest, highest = rows["label"].to_numpy().min(), rows["label"].to_numpy().max()
+    if in_words(rows).any() and not rows["_written"].str.contains("(?i)true|false").any():
+        return 0, 0
+    if lowest < 0:
+        lowest, highest = -max(-lowest, highest), max(-lowest, highest)
+    elif lowest > max(1, highest / 5):
+        raise LexfuseError(
+            f"{origin}: has {listed(rows)}, which may be only a part of the scale; "
+            "say which labels are neutral, as in --neutral-labels 3 3"
+        )
+    middle, reach = (lowest + highest) / 2, NEUTRAL_REACH * (highest - lowest)
+    return middle - reach, middle + reach
