@@ -5,12 +5,16 @@ from lexfuse.lexicon.scales import described
 
 
 def formats() -> pa.Table:
-    """Every format that `convert` reads, with its scale, licence and citation, and where to get it."""
+    """Every format that `convert` reads, with its scale, licence and citation, and where to get it.
+
+    >>> "vader" in lexfuse.formats()["format"].to_pylist()
+    True
+    """
     rows = [
         {
             "format": adapter.format,
             "title": adapter.title,
-            "scale": described(adapter.scale),
+            "scale": described(adapter.scale) if adapter.label else "categories",
             "language": adapter.language,
             "licence": adapter.licence if adapter.name else "that of your file",
             "restricted": adapter.restricted if adapter.name else None,

@@ -37,15 +37,17 @@ def scorer(
         return _bundled_scorer(bundle, text, explain)
     from lexfuse.lexicon.loading import load_lexica
 
-    return scorer_of(load_lexica(named, options), text, explain)
+    return scorer_of(load_lexica(named, options), text, explain, options.encoding)
 
 
-def scorer_of(lexica: Sequence[Lexicon], text: TextOptions, explain: bool = False) -> Scorer:
+def scorer_of(
+    lexica: Sequence[Lexicon], text: TextOptions, explain: bool = False, encoding: str | None = None
+) -> Scorer:
     override = None
     if text.override is not None:
         from lexfuse.lexicon.loading import load_override
 
-        override = load_override(text.override)
+        override = load_override(text.override, encoding)
     rules = tuple(text.rules_for(each.language) for each in lexica)
     return Scorer(lexica, Settings(rules, text.average, text.numbers, explain, override))
 

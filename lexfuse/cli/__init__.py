@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import logging
 import os
 import signal
@@ -87,4 +88,7 @@ def main() -> None:
     # Imports make many objects and no garbage; searching them for it is a tenth of a short run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # A pipe on Windows may have a code page that lacks the letters of a word, or of an author's name.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     lexfuse(prog_name="lexfuse")

@@ -11,7 +11,8 @@ from lexfuse.lexicon.options import OUTPUT_FORMATS
 def formats(as_json: bool) -> None:
     """List the lexica that can be read, with their licences.
 
-    Each is recognised without --from. Only those in `lexfuse info bundled` ship with lexfuse.
+    Each is recognised without --from. A licence is that of the published entries, and not of another file in the same
+    layout. Only those in `lexfuse info bundled` ship with lexfuse.
 
     \b
     Example:

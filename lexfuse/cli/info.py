@@ -34,8 +34,20 @@ def info(file: str | None, as_json: bool, options: ReadOptions) -> None:
     shown = ("lexicon", "words", "scale", "language", "licence")
     title = f"{file or 'The default lexicon'}: {summary['kind']}, {rows:,} rows"
     print_table(({name: source[name] for name in shown} for source in sources), title)
-    for line in ["", f"Signature: {summary['signature']}", "", *_citations(sources), *_terms(sources)]:
+    for line in [
+        "",
+        f"Signature: {summary['signature']}",
+        "",
+        *_categories(sources),
+        *_citations(sources),
+        *_terms(sources),
+    ]:
         click.echo(printable(line))
+
+
+def _categories(sources: list[dict[str, Any]]) -> list[str]:
+    lines = [f"  {source['lexicon']}: {', '.join(source['categories'])}" for source in sources if source["categories"]]
+    return ["Categories:", *lines, ""] if lines else []
 
 
 def _citations(sources: list[dict[str, Any]]) -> list[str]:
@@ -49,7 +61,7 @@ def _terms(sources: list[dict[str, Any]]) -> list[str]:
 
     restricted = listed([source for source in sources if source["restricted"]])
     free = [source for source in sources if not source["restricted"]]
-    share_alike = listed([source for source in free if "-SA" in source["licence"] or "ODbL" in source["licence"]])
+    share_alike = listed([source for source in free if source["share_alike"]])
     lines = (
         ["These sources restrict passing it on:", *restricted] if restricted else ["It may be passed on, with credit."]
     )

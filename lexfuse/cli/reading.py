@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 _ROWS_SHOWN = 40
-_SIDE_HELP = "The .dic categories, labels or word lists that are {}; * matches anything."
+_SIDE_HELP = "The categories, labels or word lists that are {}; * matches anything."
 _MISSING: dict[str, Any] = {
     "metavar": "N,M",
     "help": "Codes that mean a missing score or label, such as 99,-9; or `none`.",
@@ -31,7 +31,10 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "negative": ("--negative", {"multiple": True, "metavar": "A,B", "help": _SIDE_HELP.format("negative")}),
     "language": ("--lexicon-language", {"metavar": "CODE", "help": "The language of your list, such as de."}),
     "name": ("--lexicon-name", {"metavar": "NAME", "help": "The lexicon's name, in place of its file's."}),
-    "encoding": ("--lexicon-encoding", {"metavar": "NAME", "help": "The lexicon file's encoding, such as cp1251."}),
+    "encoding": (
+        "--lexicon-encoding",
+        {"metavar": "NAME", "help": "The encoding of a lexicon or override, such as cp1251."},
+    ),
     "missing": ("--missing", _MISSING),
 }
 
@@ -58,7 +61,7 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     return with_options
 
 
-def show_lexicon(table: "pa.Table", output: str | None = None, to: str | None = None) -> None:
+def show_lexicon(table: "pa.Table", output: str | None = None, to: str | None = None, categories: bool = False) -> None:
     """Write the lexicon; or, if all that is asked is to see it in a terminal, show its first rows."""
     from lexfuse.lexicon.write import write_lexicon
 
@@ -66,11 +69,10 @@ def show_lexicon(table: "pa.Table", output: str | None = None, to: str | None = 
     if at_terminal and to in ("parquet", "xlsx"):
         raise LexfuseError(f"--to {to}: is not text; name a file with -o")
     if not at_terminal or to:
-        write_lexicon(table, output, to)
+        write_lexicon(table, output, to, categories)
         return
     fused = "polarity" in table.column_names
-    names = (
-        ["word", "polarity", "positive", "negative", "neutral", "sd", "sources"] if fused else table.column_names[:3]
-    )
+    names = ["word", "polarity", "positive", "negative", "neutral", "sd", "sources"] if fused else table.column_names
+    names = [name for name in names if name != "wildcard"]
     rest = f"The first {_ROWS_SHOWN} of {len(table):,} rows. Write them all with -o FILE, or pipe them on."
     print_table(table.select(names)[:_ROWS_SHOWN].to_pylist(), caption=rest if len(table) > _ROWS_SHOWN else "")

@@ -15,6 +15,7 @@ from lexfuse.io.decoding import decode
 from lexfuse.lexicon.provenance import Scale
 
 Column = str | int  # Headers, alternatives joined by `|`; or a position counted from 1.
+Edition = dict[str, str | int | bool]
 
 OWN_TABLE = "table"
 
@@ -37,13 +38,17 @@ class Adapter:
     trust: float | None = None
 
     recognise: list[dict[str, str]] = field(default_factory=list)
+    editions: list[Edition] = field(default_factory=list)
     rows: dict[str, int] = field(default_factory=dict)
 
-    syntax: Literal["table", "list", "keyed", "xml", "python", "liwc"] = "table"
+    syntax: Literal["table", "list", "keyed", "xml", "python", "pattern", "liwc", "yaml", "wordstat", "rows"] = "table"
     delimiter: str = ""
     comment: str = ""
     squeeze: bool = False
+    literal_quotes: bool = False
     element: str = ""
+    pattern: str = ""
+    errata: list[list[str]] = field(default_factory=list)
     columns: list[str] = field(default_factory=list)
 
     word: Column = 1
@@ -54,7 +59,14 @@ class Adapter:
     only: dict[str, str] = field(default_factory=dict)
     min_count: float = 0
     drop_neutral: bool = False
+    no_sentiment: list[float] = field(default_factory=list)
     remedy: str = ""
+
+    category: Column = ""
+    category_separator: str = ""
+    weight: Column = ""
+    categories: dict[str, Column] = field(default_factory=dict)
+    dimensions: dict[str, Column] = field(default_factory=dict)
 
     separator: str = ""
     forms: str = ""
@@ -62,6 +74,10 @@ class Adapter:
     rewrite: list[list[str]] = field(default_factory=list)
     skip: dict[str, str] = field(default_factory=dict)
     wildcards: bool = False
+
+    @property
+    def has_categories(self) -> bool:
+        return bool(self.category or self.categories or self.dimensions)
 
 
 @cache
@@ -91,6 +107,8 @@ def adapter_named(name: str) -> Adapter:
 
 
 def _adapter(format: str, fields: dict[str, Any]) -> Adapter:
+    if fields.get("syntax") in ("liwc", "yaml", "wordstat", "rows"):  # These have no columns to choose from.
+        fields |= {"word": "word", "label": [], "category": "category", "weight": "weight"}
     return Adapter(**{**fields, "format": format, "scale": scale_of(**fields["scale"])})
 
 
@@ -131,17 +149,17 @@ def _check_reading(adapter: Adapter) -> None:
     if any(len(label) not in width for label in adapter.values.values() if label):
         raise ValueError(f"each of `values` must be a whole label on the {kind} scale")
     named = bool(adapter.values) or (kind == "classes" and len(adapter.label) == 1)
-    if len(adapter.label) not in ((1,) if named else width):
+    if (adapter.label or not adapter.has_categories) and len(adapter.label) not in ((1,) if named else width):
         raise ValueError(f"`label` names {len(adapter.label)} columns, which does not fit the {kind} scale")
     for clues in adapter.recognise:
-        if unknown := clues.keys() - {"file", "text", "header", "row", "opening"}:
+        if unknown := clues.keys() - {"file", "text", "header", "row"}:
             raise ValueError(f"`{min(unknown)}` is not a clue for `recognise`")
         for pattern in clues.values():
             re.compile(pattern)
     if adapter.delimiter[1:] not in ("", " ") or adapter.delimiter in ('"', "\n", "\r"):
         raise ValueError("`delimiter` must be one character, and no quote or line break")
-    if any(len(rule) != 2 for rule in adapter.rewrite):
-        raise ValueError("each `rewrite` is a pattern and its replacement")
+    if any(len(rule) != 2 for rule in adapter.rewrite + adapter.errata):
+        raise ValueError("each `rewrite` or `errata` is a pattern and its replacement")
     if any(isinstance(column, int) and column < 1 for column in [adapter.word, *adapter.label]):
         raise ValueError("columns are counted from 1")
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
-from functools import lru_cache
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -35,12 +34,6 @@ def is_number(cell: str) -> bool:
 
 def is_value(cell: str) -> bool:
     return is_number(cell) or cell.lower() in POLARITY_WORDS
-
-
-@lru_cache(maxsize=4096)
-def header_key(cell: str) -> str:
-    """`V.Mean.Sum` and `v_mean_sum` are one header."""
-    return " ".join(re.findall(r"[^\W_]+", cell.lower())) or cell.strip()
 
 
 def is_among(name: str, patterns: Iterable[str]) -> bool:

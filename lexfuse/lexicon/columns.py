@@ -1,6 +1,7 @@
 """The header of a user's own table, and what kind of cells each column holds."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, zip_longest
@@ -8,19 +9,15 @@ from itertools import pairwise, zip_longest
 import numpy as np
 
 from lexfuse.errors import LexfuseError
+from lexfuse.io.header import find_header, header_key
 from lexfuse.lexicon.adapter import Column
-from lexfuse.lexicon.cells import POLARITY_WORDS, header_key, is_among, is_number
+from lexfuse.lexicon.cells import POLARITY_WORDS, is_among, is_number
 from lexfuse.lexicon.grid import Grid, matches, shown
+from lexfuse.lexicon.headers import BOOKKEEPING, SCORE_HEADERS, WORD_HEADERS, is_other_than_polarity
+from lexfuse.lexicon.inputs import NotALexicon
 from lexfuse.lexicon.options import ReadOptions
 from lexfuse.lexicon.recognise import position
 
-# In order of preference.
-WORD_HEADERS = (
-    "word|words|term|terms|token|phrase|entry|dicterm|keyword|expression|concept|lemma|emoji|emoticon"
-    "|wort|begriff|mot|terme|palabra|parola|palavra|woord"
-)
-_SCORE_HEADERS = "score|value|weight|polarity|sentiment|valence|label|rating"
-_TITLE_ROWS = 20
 _SIDE_BY_SIDE = (["positive", "negative"], ["negative", "positive"])
 
 
@@ -52,6 +49,12 @@ class Columns:
         rising = all(map(str.isdecimal, cells)) and all(int(one) < int(other) for one, other in pairwise(cells))
         return rising and "text" not in self.kinds[:index]
 
+    def is_bookkeeping(self, index: int, has_rivals: bool = True) -> bool:
+        """Whether a column holds ids, counts or the like, and so no scores."""
+        if self.keys[index]:
+            return bool(BOOKKEEPING.fullmatch(self.keys[index]))
+        return has_rivals and self.counts_rows(index)
+
     def names(self, indices: list[int]) -> str:
         names = [shown(self.header[each]) if self.keys[each] else f"column {each + 1}" for each in indices]
         return " or ".join(names[:8]) + " or others" * (len(names) > 8)
@@ -66,10 +69,38 @@ class Columns:
         return found
 
 
+def tidied(grid: Grid) -> Grid:
+    """Without `# comments`, and without the empty cells of columns that are lined up with runs of tabs."""
+    is_comment = matches(grid.column(0), r"^(?:#+|//)\s") | ((grid.widths == 1) & matches(grid.column(0), "^#+$"))
+    grid = grid[~is_comment | matches(grid.column(0), rf"(?i)^#\s+(?:{WORD_HEADERS})$")]
+    rows = [row for row in grid.sample if len(row) > 1]
+    ragged = len({len(row) for row in rows}) > 1 and len({len(row) - row.count("") for row in rows}) == 1
+    return grid.squeezed() if ragged and grid.unit == "line" else grid
+
+
+def word_column(columns: Columns, options: ReadOptions) -> int:
+    if options.word_column is not None:
+        return columns.index(options.word_column, "--word-column")
+    if columns.named_word is not None:
+        return columns.named_word
+    origin = columns.grid.origin
+    texts = columns.of_kind("text") or columns.of_kind("label")[:-1] or columns.of_kind("label")
+    if not texts:
+        raise NotALexicon(f"{origin}: has no column of words; name one with --word-column")
+    # A part of speech or a category repeats itself, and a column of notes has gaps.
+    cells = {index: {row[index] for row in columns.rows} - {""} for index in texts}
+    texts = [index for index in texts if not all(map(is_other_than_polarity, cells[index]))] or texts
+    texts = [index for index in texts if len(cells[index]) > 0.8 * max(len(cells[each]) for each in texts)]
+    if len(texts) > 1 and (columns.header or texts[0] + 1 in texts):
+        raise LexfuseError(f"{origin}: the words could be in {columns.names(texts)}; choose with --word-column")
+    return texts[0]
+
+
 def find_columns(grid: Grid, options: ReadOptions) -> Columns | None:
     """None if the file holds nothing but words."""
     rows = grid.sample
-    top = next((number for number, row in enumerate(rows[:_TITLE_ROWS]) if _is_header(row, options)), None)
+    found = find_header(rows, lambda row: _is_header(row, options), any_title=True)
+    top = found.row if found.known else None
     kinds = _kinds([row for row in rows[0 if top is None else top + 1 :] if _may_be_entry(row)], options)
     valued = [index for index, kind in enumerate(kinds) if kind in ("number", "label")]
     if top is None:
@@ -125,11 +156,11 @@ def _may_be_entry(row: list[str]) -> bool:
     return len(row) > 1 and [POLARITY_WORDS.get(cell.lower()) for cell in row] not in _SIDE_BY_SIDE
 
 
-def _is_header(row: list[str], options: ReadOptions) -> bool:
+def _is_header(row: Sequence[str], options: ReadOptions) -> bool:
     """`word,score` and `word,positive,negative` are headers, but `word,1` and `term,neutral` are entries."""
     named = position(str(options.word_column or WORD_HEADERS), row) is not None
     labels = sum(cell.lower() in POLARITY_WORDS for cell in row)
-    named = named or (not labels and position(_SCORE_HEADERS, row[1:]) is not None)
+    named = named or (not labels and position(SCORE_HEADERS, row[1:]) is not None)
     return named and len(row) > 1 and not any(map(is_number, row)) and (labels != 1 or len(row) > 2)
 
 

@@ -1,6 +1,7 @@
 """From rows to entries: a word in normal form and a label on the lexicon's scale."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -37,7 +38,7 @@ class Entries:
     skipped: Counter[str] = field(default_factory=Counter)
 
 
-def entries_of(body: Body) -> Entries:
+def entries_of(body: Body, missing: Sequence[float] | None = None) -> Entries:
     adapter, skipped, rows_read = body.adapter, Counter(body.skipped), len(body.grid)
     for column, pattern in adapter.only.items():
         cells = body.cells(column)
@@ -46,16 +47,18 @@ def entries_of(body: Body) -> Entries:
         skipped["with no polarity"] += int((~wanted).sum())
         body = replace(body, grid=body.grid[wanted])
     cells = body.cells(adapter.word)
-    body.grid.refuse(mask(pc.equal(cells, "")), "has no word; fill it in or remove the row")
-    too_long = pc.utf8_length(cells).to_numpy() > MAX_WORD_CHARACTERS
-    body.grid.refuse(too_long, f"the word is longer than {MAX_WORD_CHARACTERS:,} characters; remove the row")
-
+    check_words(cells, body.grid)
     rows, labels = _labels(body)
     skipped["with no polarity"] += len(body.grid) - int(np.count_nonzero(np.bincount(rows)))
+    if missing and adapter.scale.kind in ("real", "pair"):
+        given = ~np.isin(labels, missing).any(axis=1)
+        skipped["marked as missing"] = int((~given).sum())
+        rows, labels = rows[given], labels[given]
     if len(rows) > 2 and _is_total(cells[rows[-1]].as_py(), labels):
         skipped["row of totals"] = 1
         rows, labels = rows[:-1], labels[:-1]
-    check_labels(labels, adapter.scale, replace(body.grid, numbers=body.grid.numbers[rows]), adapter.remedy)
+    check_labels(labels, adapter.scale, body.grid.at(rows), adapter.remedy)
+    labels = np.where(np.isin(labels, adapter.no_sentiment), adapter.scale.neutral, labels)
     if adapter.mean:
         stated = numbers(body.cells(adapter.mean), body.grid)[rows]
         problem = f"the mean is not that of the ratings; {adapter.remedy or 'correct it'}"
@@ -71,6 +74,18 @@ def entries_of(body: Body) -> Entries:
     if adapter.rank:
         ranks = pc.struct_field(pc.extract_regex(words, adapter.rank), 0).fill_null("1").cast(pa.float64())
         weights = 1 / np.maximum(ranks.to_numpy(), 1)
+    words, wildcards, kept = cleaned(words, adapter, skipped)
+    return Entries(words, labels[owners[kept]], weights[kept], wildcards, rows_read, skipped)
+
+
+def check_words(cells: pa.Array, grid: Grid) -> None:
+    grid.refuse(mask(pc.equal(cells, "")), "has no word; fill it in or remove the row")
+    too_long = pc.utf8_length(cells).to_numpy() > MAX_WORD_CHARACTERS
+    grid.refuse(too_long, f"the word is longer than {MAX_WORD_CHARACTERS:,} characters; remove the row")
+
+
+def cleaned(words: pa.Array, adapter: Adapter, skipped: Counter[str]) -> tuple[pa.Array, Mask, Mask]:
+    """The words in normal form, which of them are wildcards, and which of those given were kept."""
     for pattern, replacement in adapter.rewrite:
         words = pc.replace_substring_regex(words, pattern, replacement)
     kept = np.ones(len(words), bool)
@@ -80,7 +95,7 @@ def entries_of(body: Body) -> Entries:
         kept &= ~unwanted
     words = normal_words(words.filter(kept))
     wildcards = matches(words, WILDCARD) if adapter.wildcards else np.zeros(len(words), bool)
-    return Entries(words, labels[owners[kept]], weights[kept], wildcards, rows_read, skipped)
+    return words, wildcards, kept
 
 
 def _is_total(word: str, labels: Floats) -> bool:
@@ -152,7 +167,7 @@ def number_lists(cells: pa.Array, grid: Grid, remedy: str) -> pa.ListArray:
     grid.refuse(~matches(cells, r"^(?:\[[^\[\]]*\d[^\[\]]*\]|[^\[\]]+)$"), f"is cut off or has no label; {remedy}")
     lists = pc.ascii_split_whitespace(pc.utf8_trim(pc.replace_substring(cells, ",", " "), "[] "))
     check_lengths(lists, grid)
-    places = replace(grid, numbers=grid.numbers[lists.value_parent_indices().to_numpy()])
+    places = grid.at(lists.value_parent_indices().to_numpy())
     return pa.ListArray.from_arrays(lists.offsets, numbers(lists.flatten(), places, remedy))
 
 

@@ -12,13 +12,28 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lexfuse.errors import LexfuseError
+from lexfuse.lexicon.members import usual_side
 from lexfuse.lexicon.provenance import Scale
 from lexfuse.lexicon.scales import label_matrix, polarity
-from lexfuse.lexicon.schema import provenance_of
-from lexfuse.text.rules import load_rules
+from lexfuse.lexicon.schema import category_column, polarities, provenance_of
 
 # A fused polarity is never exactly 0. Below this it is neutral to a format that holds only a sign.
 FUSED_NEUTRAL = 0.05
+
+# VADER stops treating a word as a negator or a booster once its lexicon lists it. The words are those of 3.3.2.
+_VADERS_OWN = frozenset(
+    """
+    absolutely aint almost amazingly arent awfully barely cannot cant completely considerable considerably couldnt
+    darent decidedly deeply despite didnt doesnt dont effing enormous enormously entirely especially exceptional
+    exceptionally extreme extremely fabulously flippin flipping frackin fracking frickin fricking friggin frigging
+    fuckin fucking fuggin fugging fully greatly hadnt hardly hasnt havent hella highly hugely incredible incredibly
+    intensely isnt kind-of kinda kindof least less little major majorly marginal marginally mightnt more most mustnt
+    neednt neither never none nope nor not nothing nowhere occasional occasionally oughtnt particularly partly purely
+    quite rarely really remarkably scarce scarcely seldom shant shouldnt slight slightly so somewhat sort-of sorta
+    sortof substantially thoroughly total totally tremendous tremendously uber uh-uh uhuh unbelievably unusually utter
+    utterly very wasnt werent without wont wouldnt
+    """.split()  # noqa: SIM905
+)
 
 note = logging.getLogger("lexfuse").info
 
@@ -37,12 +52,9 @@ Rules = dict[str, Callable[[Entry], object]]
 def vader(table: pa.Table) -> str:
     rules: Rules = {"wildcards": lambda entry: entry.wildcard}
     rules["neutral words"] = lambda entry: abs(entry.value) * 4 < 0.05 and not entry.ratings
-    if provenance_of(table).kind == "fused":
-        # VADER stops treating a word as a negator or a booster once its lexicon lists it.
-        english = load_rules("en")
-        rules["negators and boosters, which VADER has its own rules for"] = lambda entry: (
-            entry.word in english.negators or (entry.word in english.intensifiers and abs(entry.value) < 0.25)
-        )
+    rules["negators and boosters, which VADER has its own rules for"] = lambda entry: (
+        "n't" in entry.word or entry.word in _VADERS_OWN
+    )
     entries = _kept(table, "vader", rules, "all but one value in -4..4 a word")
     if phrases := sum(" " in entry.word for entry in entries):
         note(f"vader: {phrases:,} phrases are written, but vaderSentiment matches only single words")
@@ -64,15 +76,66 @@ def afinn(table: pa.Table) -> str:
 
 
 def liwc(table: pa.Table) -> str:
-    syntax = re.compile(r"[*?%()<>]")
-    rules = _signed(table)
-    rules["entries with a mark that .dic reserves"] = lambda entry: syntax.search(entry.word[: -entry.wildcard or None])
-    entries = _kept(table, "liwc", rules, "strengths")
-    return "%\n1\tposemo\n2\tnegemo\n%\n" + "".join(f"{each.word}\t{1 if each.value > 0 else 2}\n" for each in entries)
+    # Readers take a number after a space for a category's.
+    groups = _groups(table, "liwc", ("posemo", "negemo"), r"[*?%()<>]| \d")
+    codes: dict[str, list[str]] = defaultdict(list)
+    for code, words in enumerate(groups.values(), 1):
+        for word in words:
+            codes[word].append(str(code))
+    names = [f"{code}\t" + re.sub(r"[\s()%]+", "_", name) for code, name in enumerate(groups, 1)]
+    return "\n".join(["%", *names, "%", *("\t".join([word, *codes[word]]) for word in sorted(codes)), ""])
+
+
+def quanteda(table: pa.Table) -> str:
+    import yaml
+
+    groups = _groups(table, "yaml", ("positive", "negative"), r"[*?]")
+    # All quoted, or R reads `y` and `n` as logical values.
+    return yaml.safe_dump(groups, default_style="'", allow_unicode=True, sort_keys=False)
+
+
+def _groups(table: pa.Table, format: str, sides: tuple[str, str], reserved: str) -> dict[str, list[str]]:
+    """The words of each category. The polarities make two more, unless such categories are there already."""
+
+    def is_misread(entry: Entry) -> object:
+        return re.search(reserved, entry.word[: -entry.wildcard or None])
+
+    rules: Rules = {"entries that the format would misread": is_misread}
+    listed = _members(table, format)
+    if len(polarities(table)) and not {"positive", "negative"} <= set(map(usual_side, listed)):
+        margin = _neutral_margin(table)
+        entries = _entries(table, format)
+        listed |= {
+            side: [each for each in entries if each.value * sign >= margin]
+            for side, sign in zip(sides, (1, -1), strict=True)
+        }
+    every = {entry.word: entry for entries in listed.values() for entry in entries}
+    kept = {entry.word for entry in _kept(table, format, rules, "neutral words and strengths", list(every.values()))}
+    return {name: [entry.word for entry in entries if entry.word in kept] for name, entries in listed.items()}
+
+
+def _members(table: pa.Table, format: str) -> dict[str, list[Entry]]:
+    """Where several lexica have categories, each category is named after its lexicon too."""
+    provenance = provenance_of(table)
+    owners = [source for source in provenance.sources if source.categories and provenance.kind == "converted"]
+    found = [(each, "", pc.field(category_column(each)) > 0) for each in provenance.categories]
+    for source in owners:
+        prefix, is_own = f"{source.name}_" * (len(owners) > 1), pc.field("lexicon") == source.name
+        found += [(each, prefix, is_own & (pc.field("category") == each.name)) for each in source.categories]
+    if ratings := [category.name for category, _, _ in found if category.is_mean]:
+        note(f"{format}: cannot hold ratings, and drops {', '.join(ratings)}")
+    return {
+        prefix + category.name: [
+            Entry(value=1, **row) for row in table.filter(chosen).select(["word", "wildcard"]).to_pylist()
+        ]
+        for category, prefix, chosen in found
+        if not category.is_mean
+    }
 
 
 def word_lists(table: pa.Table) -> list[str]:
-    rules = _signed(table)
+    margin = _neutral_margin(table)
+    rules: Rules = {"neutral words": lambda entry: abs(entry.value) < margin}
     rules["entries that would read as a comment or a wildcard"] = lambda entry: (
         not entry.wildcard and re.search(r"^(#+|;+|//)( |$)|[^\W\d_]{2}[^* ]*\*$", entry.word)
     )
@@ -80,21 +143,21 @@ def word_lists(table: pa.Table) -> list[str]:
     return ["".join(f"{entry.word}\n" for entry in entries if entry.value * sign > 0) for sign in (1, -1)]
 
 
-def _signed(table: pa.Table) -> Rules:
-    margin = FUSED_NEUTRAL if provenance_of(table).kind == "fused" else 1e-7
-    return {"neutral words": lambda entry: abs(entry.value) < margin}
+def _neutral_margin(table: pa.Table) -> float:
+    return FUSED_NEUTRAL if provenance_of(table).kind == "fused" else 1e-7
 
 
-def _kept(table: pa.Table, format: str, rules: Rules, detail: str) -> list[Entry]:
+def _kept(table: pa.Table, format: str, rules: Rules, detail: str, entries: list[Entry] | None = None) -> list[Entry]:
     kept, dropped = [], Counter[str]()
-    for entry in _entries(table, format):
+    for entry in _entries(table, format) if entries is None else entries:
         if reason := next((reason for reason, applies in rules.items() if applies(entry)), None):
             dropped[reason] += 1
         else:
             kept.append(entry)
     losses = [f"{count:,} {reason}" for reason, count in dropped.items()]
     if not kept:
-        raise LexfuseError(f"--to {format}: cannot hold any of these entries ({', '.join(losses)}); write TSV or CSV")
+        reasons = ", ".join(losses) or "they have no polarity"
+        raise LexfuseError(f"--to {format}: cannot hold any of these entries ({reasons}); write TSV or CSV")
     note(f"{format}: {len(kept):,} entries written; dropped {', '.join([*losses, detail])}, and licences and citations")
     if restricted := [source.name for source in provenance_of(table).sources if source.restricted and source.citation]:
         note(f"{format}: the terms of {', '.join(restricted)} restrict passing this file on")
@@ -102,6 +165,7 @@ def _kept(table: pa.Table, format: str, rules: Rules, detail: str) -> list[Entry
 
 
 def _entries(table: pa.Table, format: str) -> list[Entry]:
+    table = polarities(table)
     provenance = provenance_of(table)
     if provenance.kind == "fused":
         return list(map(Entry, *(table[name].to_pylist() for name in ("word", "polarity", "wildcard"))))

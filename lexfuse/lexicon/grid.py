@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from lexfuse.errors import LexfuseError
+from lexfuse.io.writers import as_text
 
 Mask = NDArray[np.bool_]
 
@@ -59,6 +60,12 @@ class Grid:
         lines = pa.concat_arrays([pa.array([JOINT.join(header)]), lines])
         return cls.of_joined(origin, lines, np.arange(len(lines)), unit)
 
+    @classmethod
+    def of_table(cls, origin: str, table: pa.Table) -> "Grid":
+        if not table.num_rows or not table.num_columns:
+            raise LexfuseError(f"{origin}: has no rows; give a table that holds a lexicon")
+        return cls.of_columns(origin, table.column_names, [_cells(column) for column in table.columns], "row")
+
     def __len__(self) -> int:
         return len(self.rows)
 
@@ -81,6 +88,10 @@ class Grid:
         places = pa.array(self.rows.offsets.to_numpy()[:-1] + index, mask=self.widths <= index)
         return pc.utf8_trim_whitespace(self.rows.values.take(places).fill_null(""))
 
+    def at(self, rows: NDArray[Any]) -> "Grid":
+        """Where these rows stood, for a message about them."""
+        return replace(self, numbers=self.numbers[rows])
+
     def only(self, index: int) -> "Grid":
         return Grid.of_joined(self.origin, self.column(index), self.numbers, self.unit)
 
@@ -101,6 +112,13 @@ class Grid:
             row = int(faulty.argmax())
             cell = "" if cells is None else shown(str(cells[row].as_py()))
             raise LexfuseError(f"{self.place(row)}: {problem.replace('{}', cell)}")
+
+
+def _cells(column: pa.ChunkedArray) -> pa.Array:
+    try:
+        return as_text(column)
+    except pa.ArrowException:  # Structs and bytes.
+        return pa.array([None if cell is None else str(cell) for cell in column.to_pylist()], pa.string())
 
 
 def mask(booleans: pa.Array) -> Mask:

@@ -1,6 +1,5 @@
 """From a file and its adapter to the rows that hold entries."""
 
-import logging
 import re
 from collections import Counter
 from dataclasses import dataclass, field
@@ -14,12 +13,13 @@ from lexfuse.lexicon.adapter import Adapter, Column
 from lexfuse.lexicon.cells import is_value
 from lexfuse.lexicon.grid import JOINT, Grid, matches
 from lexfuse.lexicon.inputs import File
-from lexfuse.lexicon.options import ReadOptions
-from lexfuse.lexicon.recognise import Match, find_header, position
-from lexfuse.lexicon.syntax import delimited, keyed, liwc, python_dict, xml_records
+from lexfuse.lexicon.recognise import Layout, header_row, position
+from lexfuse.lexicon.syntax import delimited, grouped, keyed, liwc, python_dict, xml_records
 
 # Below both, a file that lacks its last line break is taken for one that somebody typed.
 _TYPED_BYTES, _TYPED_ROWS = 4_000, 100
+# Quotes as no spreadsheet writes them: one that saves such a file again quotes its quotes.
+_NO_CSV = re.compile(r'^(?:""\t|"[^"\n]*$)', re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,9 @@ class Body:
     grid: Grid
     header: list[str] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
+    honoured: frozenset[str] = frozenset()  # The options that shaped this reading.
+    choices: tuple[str, ...] = ()  # The labels, columns or file names that --positive and --negative chose among.
+    unless_paired: str = ""  # Why it is refused if no list of negative scores comes with it.
 
     def cells(self, column: Column) -> pa.Array:
         """All empty for a column that this edition lacks."""
@@ -37,22 +40,22 @@ class Body:
         return pa.repeat("", len(self.grid)) if index is None else self.grid.column(index)
 
 
-def body_of(file: File, match: Match, options: ReadOptions) -> Body:
-    adapter = match.edition()
-    if adapter.syntax != "table" and not file.text:
+def body_of(file: File, match: Layout) -> Body:
+    adapter = match.adapter
+    if adapter.syntax not in ("table", "rows") and not file.text:
         raise LexfuseError(f"{file.origin}: is not text, as {adapter.format} is; check --from")
-    grid = _parsed(file, match, options)
-    if adapter.squeeze:
+    grid = _parsed(file, match)
+    if adapter.squeeze and file.text and (adapter.delimiter or file.delimiter in ("\t", " ")):
         grid = grid.squeezed()
-    needed = [adapter.word, *adapter.label]
+    needed = [adapter.word, *adapter.label, *filter(None, [adapter.category])]
     named: list[Column] = [column for column in needed if isinstance(column, str)]
-    top = find_header(grid.sample, named) if named else None
+    top = header_row(grid.sample, named) if named else None
     header = adapter.columns if top is None else grid.sample[top]
-    if top is None and find_header([header], named) is None:
+    if top is None and header_row([header], named) is None:
         names = " and ".join(map(str, named))
         raise LexfuseError(f"{file.origin}: has no header with {names}, which {adapter.format} needs; check --from")
     grid = grid[0 if top is None else top + 1 :]
-    if adapter.comment:
+    if adapter.comment and adapter.syntax != "pattern":
         grid = grid[~matches(pc.binary_join(grid.rows, "\t"), adapter.comment)]
     above = _first_entry(grid, adapter, header) if top is None else 0
     grid = grid[above:]
@@ -64,27 +67,40 @@ def body_of(file: File, match: Match, options: ReadOptions) -> Body:
     return Body(adapter, grid, header, Counter({"outside the table": above}))
 
 
-def _parsed(file: File, match: Match, options: ReadOptions) -> Grid:
-    adapter = match.adapter
-    names = [str(column) for column in (adapter.word, *adapter.label, *adapter.only, adapter.sign) if column]
+def _parsed(file: File, match: Layout) -> Grid:
+    adapter, text, origin = match.adapter, file.text, file.origin
+    columns = [adapter.word, *adapter.label, *adapter.only, adapter.sign, adapter.category, adapter.weight]
+    names = [str(column) for column in (*columns, *adapter.categories.values(), *adapter.dimensions.values()) if column]
+    for pattern, replacement in adapter.errata:
+        text = re.sub(pattern, replacement, text)
     match adapter.syntax:
-        case "table" if adapter.delimiter and file.text:
-            return delimited.to_grid(file.text, file.origin, adapter.delimiter)
+        case "table" if adapter.literal_quotes and file.delimiter == "\t" and _NO_CSV.search(text):
+            return Grid.of_joined(origin, pc.replace_substring(delimited.lines_of(text, origin), "\t", JOINT))
+        case "table" if text and (adapter.delimiter or text != file.text):
+            return delimited.to_grid(text, origin, adapter.delimiter or file.delimiter)
         case "table":
             return file.grid
         case "list":
             return _listed(file, match)
         case "keyed":
-            return keyed.to_grid(file.text, file.origin, names)
+            return keyed.from_pairs(text, origin, names)
+        case "pattern":
+            return keyed.from_pattern(text, origin, adapter.pattern, adapter.comment)
         case "xml":
-            return xml_records.to_grid(file.text, file.origin, adapter.element, names)
+            return xml_records.to_grid(text, origin, adapter.element, names)
         case "python":
-            return python_dict.to_grid(file.text, file.origin)
+            return python_dict.to_grid(text, origin)
         case "liwc":
-            return liwc.to_grid(file.text, file.origin, options)
+            return liwc.to_grid(text, origin)
+        case "yaml":
+            return grouped.nested_grid(grouped.from_yaml(text, origin), origin)
+        case "wordstat":
+            return grouped.nested_grid(grouped.from_wordstat(text), origin)
+        case "rows":
+            return grouped.nested_grid(grouped.from_rows(file.grid), origin)
 
 
-def _listed(file: File, match: Match) -> Grid:
+def _listed(file: File, match: Layout) -> Grid:
     """Each line is a word, whose label is the part of the lexicon that the file is."""
     if not match.part:
         raise LexfuseError(f"{file.origin}: does not say which list it is; put positive or negative in its name")
@@ -98,7 +114,7 @@ def _listed(file: File, match: Match) -> Grid:
 
 def _first_entry(grid: Grid, adapter: Adapter, header: list[str]) -> int:
     """Prose and a header of other names may come first. An entry has a score or a label where one belongs."""
-    index = position(adapter.label[0], header) or 0
+    index = position([*adapter.label, adapter.weight or 1][0], header) or 0
     for number, row in enumerate(grid.sample):
         cell = row[index] if index < len(row) else ""
         if is_value(cell) or cell.lower() in adapter.values or re.match(r"\[|\W?\d\S*$", cell):
@@ -116,12 +132,10 @@ def check_last_row(file: File, grid: Grid) -> None:
         raise LexfuseError(f"{grid.place(-1)}: stops in the middle of a row; download or save the file again")
 
 
-def _check_length(file: File, grid: Grid, match: Match) -> None:
+def _check_length(file: File, grid: Grid, match: Layout) -> None:
     published = match.adapter.rows.get(match.part or "all", 0)
-    if len(grid) >= published or (len(file.data) < _TYPED_BYTES and len(grid) < _TYPED_ROWS):
-        return
-    short = f"{len(grid):,} rows, where {match.adapter.title} has at least {published:,}"
-    if file.text and not file.text.endswith("\n"):
-        remedy = "download it again or, if it is an excerpt, end it with a line break"
+    is_typed = len(file.data) < _TYPED_BYTES and len(grid) < _TYPED_ROWS
+    if len(grid) < published and not is_typed and file.text and not file.text.endswith("\n"):
+        short = f"{len(grid):,} rows, where {match.adapter.title} has at least {published:,}"
+        remedy = "download it again or, if it is whole, end it with a line break"
         raise LexfuseError(f"{grid.place(-1)}: is cut off after {short}; {remedy}")
-    logging.getLogger("lexfuse").info(f"{file.origin}: has only {short}")

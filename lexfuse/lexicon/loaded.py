@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Union
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from lexfuse.errors import LexfuseError
 from lexfuse.io.files import StrPath
 from lexfuse.lexicon.calibration import Calibration
+from lexfuse.lexicon.categories import Categories
 from lexfuse.lexicon.provenance import Provenance
 
 if TYPE_CHECKING:
@@ -30,6 +32,7 @@ class Lexicon:
     provenance: Provenance | None = None
     # A row for each word: a fusion's columns, or a source's `label`. Scoring needs none, so it may be left out.
     table: "pa.Table | None" = field(default=None, repr=False)
+    categories: Categories | None = field(default=None, repr=False)  # They have entries of their own.
 
     @classmethod
     def of(cls, words: Sequence[str], values: ArrayLike = 1.0, wildcard: ArrayLike = False, **more: Any) -> "Lexicon":
@@ -57,6 +60,10 @@ class Lexicon:
         return self.provenance is not None and self.provenance.kind == "fused"
 
     @property
+    def has_polarity(self) -> bool:
+        return bool(self.words) or self.categories is None
+
+    @property
     def typical_value(self) -> float:
         """The size of its entries, in which faint ones count for little."""
         sizes = np.abs(np.nan_to_num(self.values))
@@ -73,6 +80,7 @@ class Lexicon:
 
     def overridden(self, changes: "Lexicon") -> "Lexicon":
         """A change replaces the entry of its spelling, and a wildcard among them every word that it would match."""
+        self._check_range(changes)
         changed = set(zip(changes.words, changes.wildcard.tolist(), strict=True))
         stems = {word[:-1] for word, is_wild in changed if is_wild}
         lengths = {len(stem) for stem in stems}
@@ -95,6 +103,17 @@ class Lexicon:
             calibration=self.calibration or Calibration.default(self.typical_value),
             faint=0.0,
         )
+
+    def _check_range(self, changes: "Lexicon") -> None:
+        """A value on another scale, such as VADER's -4, would outweigh every other word."""
+        scales = [source.scale for source in self.provenance.sources] if self.provenance else []
+        is_bounded = self.is_fusion or any(each.kind != "real" or each.low is not None for each in scales)
+        if is_bounded and (beyond := np.flatnonzero(np.abs(changes.values) > 1)).size:
+            word, value = changes.words[beyond[0]], changes.values[beyond[0]]
+            raise LexfuseError(
+                f"{changes.name}: {word!r} has the value {value:g}, outside the range of {self.name};"
+                " give values from -1 to 1"
+            )
 
 
 WordValues: TypeAlias = Mapping[str, float | None]

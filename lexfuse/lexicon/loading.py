@@ -13,39 +13,48 @@ from lexfuse.data import bundle_of
 from lexfuse.errors import LexfuseError
 from lexfuse.io.files import StrPath
 from lexfuse.lexicon import scales
+from lexfuse.lexicon.categories import categories_of
 from lexfuse.lexicon.loaded import Lexicon, LexiconLike, WordValues
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
 from lexfuse.lexicon.overrides import read_overrides
 from lexfuse.lexicon.read import read_in_order
-from lexfuse.lexicon.schema import provenance_of
+from lexfuse.lexicon.schema import polarities, provenance_of
+from lexfuse.lexicon.stored_lexica import as_one_lexicon
 from lexfuse.text.entries import is_wildcard
 from lexfuse.text.normal import normal_word
 
 
-def load_lexica(lexica: Sequence[LexiconLike], options: ReadOptions = DEFAULTS) -> list[Lexicon]:
-    """In the order given, each under a name of its own. Here `bundled` is the fusion, and not its sources."""
+def load_lexica(
+    lexica: Sequence[LexiconLike], options: ReadOptions = DEFAULTS, categories: bool | None = False
+) -> list[Lexicon]:
+    """In the order given, each under a name of its own. Here `bundled` is the fusion, and not its sources.
+
+    `categories` loads those of every lexicon if True, and only of those with no polarity if None. If it is False, a
+    lexicon with no polarity is refused.
+    """
     loaded: list[Lexicon] = []
     for in_memory, run in groupby(lexica, lambda each: isinstance(each, Mapping | Lexicon)):
         if in_memory:
             loaded += [each if isinstance(each, Lexicon) else _of_mapping(each, "lexicon") for each in run]  # type: ignore[arg-type]
         else:
-            loaded += _of_files(list(run), options)
+            loaded += _of_files(list(run), options, categories)
     return list(_named_apart(loaded))
 
 
-def load_override(override: StrPath | WordValues) -> Lexicon:
+def load_override(override: StrPath | WordValues, encoding: str | None = None) -> Lexicon:
     """No value, or 0, removes a word."""
     if isinstance(override, Mapping):
         return _of_mapping({word: value or None for word, value in override.items()}, "override")
-    rows = read_overrides(override)
+    rows = read_overrides(override, encoding)
     words, wildcards, values = ([row[column] for row in rows] for column in range(3))
-    return Lexicon.of(words, [math.nan if each is None else each for each in values], wildcards, name="override")
+    return Lexicon.of(words, [math.nan if each is None else each for each in values], wildcards, name=str(override))
 
 
 def lexica_of_table(converted: pa.Table) -> Iterator[Lexicon]:
     provenance = provenance_of(converted)
+    polar = polarities(converted)
     for source in provenance.sources:
-        rows = converted.filter(pc.equal(converted["lexicon"], source.name))
+        rows = polar.filter(pc.equal(polar["lexicon"], source.name))
         yield Lexicon.of(
             rows["word"].to_pylist(),
             scales.polarity(source.scale, scales.label_matrix(rows["label"])),
@@ -54,19 +63,25 @@ def lexica_of_table(converted: pa.Table) -> Iterator[Lexicon]:
             language=source.language,
             provenance=replace(provenance, sources=(source,)),
             table=rows,
+            categories=categories_of(converted, source),
         )
 
 
-def _of_files(sources: list[LexiconLike], options: ReadOptions) -> Iterator[Lexicon]:
+def _of_files(sources: list[LexiconLike], options: ReadOptions, categories: bool | None) -> Iterator[Lexicon]:
     bundles = {str(path) for each in sources if (path := bundle_of(each))}
-    for found in read_in_order([bundle_of(each) or each for each in sources], options):
+    for found in read_in_order([bundle_of(each) or each for each in sources], options, categories):
         if not isinstance(found, tuple):
             yield from lexica_of_table(found)
             continue
-        table, file = found
+        fused, file = found
         name = "bundled" if file.origin in bundles else file.path.stem
+        table, provenance, pooled = polarities(fused), provenance_of(fused), None
+        if not len(table) and categories is False:
+            raise LexfuseError(f"{file.origin}: has only categories, and no polarity; give a lexicon that has one")
+        if provenance.categories and (categories or not len(table)):
+            pooled = categories_of(*as_one_lexicon(fused, provenance, file))
         columns = table["word"].to_pylist(), table["polarity"].to_numpy(), table["wildcard"].to_numpy()
-        yield replace(Lexicon.of_fusion(name, *columns, provenance_of(table)), table=table)
+        yield replace(Lexicon.of_fusion(name, *columns, provenance), table=table, categories=pooled)
 
 
 def _of_mapping(given: WordValues, name: str) -> Lexicon:

@@ -1,7 +1,7 @@
 """One label for each word, by one rule for each scale, whatever the order of the rows."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -10,21 +10,22 @@ import pyarrow.compute as pc
 from lexfuse.errors import LexfuseError
 from lexfuse.lexicon.entries import MAX_RATINGS, Entries
 from lexfuse.lexicon.grid import mask, matches
+from lexfuse.lexicon.members import Members
 from lexfuse.lexicon.provenance import Source
 from lexfuse.lexicon.scales import Floats
-from lexfuse.lexicon.schema import LABEL
+from lexfuse.lexicon.schema import CATEGORISED, LABEL
 from lexfuse.text.entries import can_match
 
 
 @dataclass(frozen=True)
-class Lexicon:
+class Merged:
     source: Source
-    table: pa.Table  # word, label and wildcard, sorted by word
+    table: pa.Table  # word, label, wildcard and category: the polarities by word, then each category by word
     origin: str
     account: str = ""
 
 
-def merged(parts: list[Entries], source: Source, origin: str, drop_neutral: bool = False) -> Lexicon:
+def merged(parts: list[Entries], source: Source, origin: str, drop_neutral: bool = False) -> Merged:
     words, labels, weights, wildcards = _sorted(parts)
     skipped: Counter[str] = sum((part.skipped for part in parts), Counter())
     if not len(words):
@@ -51,8 +52,30 @@ def merged(parts: list[Entries], source: Source, origin: str, drop_neutral: bool
     if not kept.any():
         raise LexfuseError(f"{origin}: every word is neutral or contradicts itself; check the labels")
     columns = {"word": words.take(starts), "label": lists, "wildcard": np.logical_and.reduceat(wildcards, starts)}
-    table = pa.table(columns).filter(kept)
-    return Lexicon(source, table, origin, _account(table, parts, int((sizes - 1).sum()), +skipped))
+    table = pa.table(columns | {"category": pa.nulls(len(starts), pa.string())}).filter(kept)
+    return Merged(source, table, origin, _account(table, parts, int((sizes - 1).sum()), +skipped))
+
+
+def with_members(polar: Merged | None, members: Members, source: Source, origin: str) -> Merged:
+    """A word that is listed twice in a category gets its greater weight, or the mean of its ratings."""
+    if not len(members.table):
+        raise LexfuseError(f"{origin}: has no word in any category; check that it is whole")
+    names = pa.array([category.name for category in members.categories])
+    rows = members.table.append_column("index", pc.index_in(members.table["category"], names))
+    rows = rows.group_by(["index", "word"], use_threads=False).aggregate(
+        [("weight", "max"), ("weight", "mean"), ("wildcard", "all")]
+    )
+    rows = rows.sort_by([("index", "ascending"), ("word", "ascending")])
+    is_mean = np.array([category.is_mean for category in members.categories])[rows["index"].to_numpy()]
+    weights = np.where(is_mean, rows["weight_mean"].to_numpy(), rows["weight_max"].to_numpy())
+    columns = [rows["word"], _lists(weights[:, None]), rows["wildcard_all"], names.take(rows["index"])]
+    table = pa.table(columns, [name for name in CATEGORISED.names if name != "lexicon"])
+    source = replace(source, has_polarity=polar is not None, categories=members.categories)
+    account = f"{len(rows['word'].unique()):,} words in {len(names):,} categor{'y' if len(names) == 1 else 'ies'}"
+    if polar:
+        return Merged(source, pa.concat_tables([polar.table, table]), origin, f"{polar.account}; {account}")
+    skipped = "".join(f", {count:,} skipped ({reason})" for reason, count in (+members.skipped).items())
+    return Merged(source, table, origin, f"{members.rows_read:,} rows read, {account}{skipped}; no polarity")
 
 
 def _sorted(parts: list[Entries]) -> tuple[pa.Array, Floats, Floats, np.ndarray]:

@@ -9,59 +9,119 @@ import numpy as np
 import pyarrow as pa
 
 from lexfuse.errors import LexfuseError
-from lexfuse.lexicon.adapter import Adapter
+from lexfuse.lexicon.adapter import OWN_TABLE, Adapter, built_in
+from lexfuse.lexicon.cells import is_among
+from lexfuse.lexicon.editions import TERMS, named_as, published_as, unpublished
 from lexfuse.lexicon.entries import Entries, entries_of
 from lexfuse.lexicon.inputs import File
-from lexfuse.lexicon.layout import body_of
-from lexfuse.lexicon.merge import Lexicon, merged
+from lexfuse.lexicon.layout import Body, body_of
+from lexfuse.lexicon.members import Members, members_of, polarity_of
+from lexfuse.lexicon.merge import Merged, merged, with_members
 from lexfuse.lexicon.options import ReadOptions
 from lexfuse.lexicon.own import own_body
 from lexfuse.lexicon.provenance import Scale, Source
-from lexfuse.lexicon.recognise import Match
-from lexfuse.lexicon.scales import polarity
+from lexfuse.lexicon.recognise import HEAD_CHARACTERS, Layout
+from lexfuse.lexicon.scales import Floats, polarity
 from lexfuse.lexicon.wordlists import shared_name, side_of_file
+
+_JOINABLE = {Scale("binary"), Scale("classes"), Scale("real")}
+
+note = logging.getLogger("lexfuse").info
 
 
 @dataclass(frozen=True)
-class Part:
+class Portion:
     """What one file gives. Files of one name and format are one lexicon if each is another part of it."""
 
     adapter: Adapter
     lone_name: str  # The name if no other part joins it.
     part: str
-    entries: Entries
+    entries: Entries | None
+    members: Members | None
     origin: str
     folder: str
     sha256: str
+    honoured: frozenset[str]  # The options, and the names given to --positive and --negative, that shaped it.
+    choices: tuple[str, ...]  # What those names could have been.
+    unless_paired: str
 
 
-def part_of(file: File, match: Match | None, options: ReadOptions) -> Part:
+def portion_of(file: File, layout: Layout | None, options: ReadOptions, categories: bool | None) -> Portion:
+    patterns = options.positive + options.negative
     try:
-        body = body_of(file, match, options) if match else own_body(file, options)
-        entries = entries_of(body)
+        body = body_of(file, layout) if layout else own_body(file, options, bool(categories))
+        entries = entries_of(body, options.missing) if body.adapter.label else None
+        wanted = body.adapter.has_categories and (categories or patterns or not entries)
+        members = members_of(body, options) if wanted else None
+        adapter, part = _identified(file, layout, body, fingerprinted(body.adapter, entries, members), options)
+        if entries and adapter.format != body.adapter.format:
+            entries = entries_of(replace(body, adapter=adapter), options.missing)
     except (pa.ArrowInvalid, re.error) as error:
         raise LexfuseError(f"{file.origin}: {error}; correct the adapter's patterns") from error
-    adapter, part = body.adapter, match.part if match else ""
-    lone_name = adapter.name
-    if not lone_name:
-        lone_name = "_".join(filter(None, [file.path.stem.strip(), file.sheet.strip()]))
+    honoured = body.honoured | {each for each in patterns if any(is_among(name, [each]) for name in body.choices)}
+    told = {each for each in patterns if members and members.named((each,))}
+    if members and (told - honoured or not entries) and (chosen := polarity_of(members, options)):
+        entries, adapter = chosen[0], replace(adapter, scale=chosen[1], drop_neutral=False)
+    lone_name = adapter.name or "_".join(filter(None, [file.path.stem.strip(), file.sheet.strip()]))
+    if not adapter.name:
         side = side_of_file(file, options)
         # A table that happens to be named bad.csv is no half of anything.
-        signs = np.sign(polarity(adapter.scale, entries.labels))
-        if not part and side and (signs == {"positive": 1, "negative": -1, "neutral": 0}[side]).all():
+        signs = set(np.sign(polarity(adapter.scale, entries.labels))) if entries and not members else {1, -1}
+        if not part and side and signs <= {0, {"positive": 1, "negative": -1, "neutral": 0}[side]}:
             part = side
-        name = shared_name(file) if part else lone_name
-        adapter = replace(adapter, name=name, language=options.language or adapter.language)
-    return Part(adapter, lone_name, part, entries, file.origin, str(file.path.parent), file.sha256)
+            honoured |= {each for each in patterns if any(is_among(name, [each]) for name in file.names)}
+        adapter = replace(adapter, name=shared_name(file, part) if part else lone_name)
+    if options.language and adapter.language in (None, options.language):
+        adapter, honoured = replace(adapter, language=options.language), honoured | {"language"}
+    honoured |= told | {"format"}
+    choices = (*body.choices, *(members.shares if members else ()))
+    members = members if categories or not entries else None
+    place = file.origin, str(file.path.parent), file.sha256
+    return Portion(adapter, lone_name, part, entries, members, *place, honoured, choices, body.unless_paired)
 
 
-def lexica_of(parts: list[Part]) -> dict[int, Lexicon]:
+def fingerprinted(adapter: Adapter, entries: Entries | None, members: Members | None) -> tuple[pa.Array, Scale, Floats]:
+    """What an edition is known by: its polarities or, if it has none, its words."""
+    if entries:
+        return entries.words, adapter.scale, entries.labels
+    words = members.table["word"].unique() if members else pa.array([], pa.string())
+    return words, Scale("real"), np.zeros((len(words), 1))
+
+
+def _identified(
+    file: File, layout: Layout | None, body: Body, content: tuple[pa.Array, Scale, Floats], options: ReadOptions
+) -> tuple[Adapter, str]:
+    """The adapter with the name and terms that this content has a right to, and the part of the lexicon that it is."""
+    adapter, part = body.adapter, layout.part if layout else ""
+    if options.format == OWN_TABLE or (layout and adapter not in built_in().values()):
+        return adapter, part  # The user has said what it is.
+    published = published_as(*content, adapter.format)
+    if published and published[0].format == adapter.format:
+        return published[0], published[1] or part
+    if published and not (options.range or options.neutral is not None):
+        # Saved again in another layout: its columns are where they were found, and all else is the lexicon's.
+        known = published[0]
+        scale = known.scale if adapter.scale.kind == "real" and known.scale.low is not None else adapter.scale
+        copied = {
+            name: getattr(known, name) for name in (*TERMS, "format", "wildcards", "rewrite", "skip", "no_sentiment")
+        }
+        return replace(adapter, scale=replace(scale, kind=adapter.scale.kind), **copied), published[1]
+    if layout is None:
+        return adapter, part
+    if named := named_as(adapter, file.place, file.text[:HEAD_CHARACTERS]):
+        return named, part
+    if adapter.name:
+        note(f"{file.origin}: has the layout of {adapter.title}, but not its entries, and so not its name or terms")
+    return replace(unpublished(adapter), language=layout.found.get("language")), part
+
+
+def lexica_of(parts: list[Portion]) -> dict[int, Merged]:
     """Each lexicon, under the index of its first part."""
-    groups: dict[int, list[Part]] = {}
+    groups: dict[int, list[Portion]] = {}
     for index, part in enumerate(parts):
         kin = [group for group in groups.values() if _are_kin(group[0], part)]
         if any(each.part == part.part and each.sha256 == part.sha256 != "" for group in kin for each in group):
-            logging.getLogger("lexfuse").info(f"{part.origin}: is given twice, and counts once")
+            note(f"{part.origin}: is given twice, and counts once")
             continue
         kin = [group for group in kin if part.part not in {each.part for each in group}]
         nearest = max(kin, key=lambda group: group[0].folder == part.folder, default=None)
@@ -74,29 +134,37 @@ def lexica_of(parts: list[Part]) -> dict[int, Lexicon]:
     return {index: _lexicon(group) for index, group in groups.items()}
 
 
-def _are_kin(one: Part, other: Part) -> bool:
+def _are_kin(one: Portion, other: Portion) -> bool:
     scales = {one.adapter.scale, other.adapter.scale}
-    same_scale = len(scales) == 1 or scales == {Scale("binary"), Scale("classes")}
+    same_scale = len(scales - {Scale("binary")}) < 2 and (len(scales) == 1 or scales <= _JOINABLE)
     return same_scale and (one.adapter.name, one.adapter.format) == (other.adapter.name, other.adapter.format)
 
 
-def _lexicon(group: list[Part]) -> Lexicon:
-    adapter, entries = group[0].adapter, [part.entries for part in group]
-    if len({part.adapter.scale for part in group}) > 1:  # A list of neutral words joins the other two.
-        adapter = replace(adapter, scale=Scale("classes"))
-        entries = [replace(each, labels=_as_classes(each.labels)) for each in entries]
-    hashes = sorted({part.sha256 for part in group})
+def _lexicon(group: list[Portion]) -> Merged:
+    first = group[0]
+    if (doubt := max(each.unless_paired for each in group)) and "negative" not in {each.part for each in group}:
+        raise LexfuseError(doubt)
+    # A list of bare words may join one of neutral words, or one of scores.
+    scale = max((each.adapter.scale for each in group), key=lambda each: each.kind != "binary")
+    entries = [_on_scale(each.entries, each.adapter.scale, scale) for each in group if each.entries]
+    hashes = sorted({each.sha256 for each in group})
     digest = hashes[0] if len(hashes) == 1 else sha256("".join(hashes).encode()).hexdigest()
-    name = adapter.name if len(group) > 1 else group[0].lone_name
-    origin = " and ".join(part.origin for part in group)
-    lexicon = merged(entries, source_of(adapter, name, digest), origin, adapter.drop_neutral)
-    if len(group) == 1 and group[0].part in ("positive", "negative"):
-        return replace(lexicon, account=f"{lexicon.account}; only its {group[0].part} list was given")
-    return lexicon
+    name = first.adapter.name if len(group) > 1 else first.lone_name
+    source, origin = source_of(replace(first.adapter, scale=scale), name, digest), " and ".join(e.origin for e in group)
+    polar = merged(entries, source, origin, first.adapter.drop_neutral) if entries else None
+    if first.members:
+        return with_members(polar, first.members, source, origin)
+    assert polar
+    if len(group) == 1 and first.part in ("positive", "negative"):
+        return replace(polar, account=f"{polar.account}; only its {first.part} list was given")
+    return polar
 
 
-def _as_classes(labels: np.ndarray) -> np.ndarray:
-    return labels if labels.shape[1] == 3 else np.hstack([1 - labels, 0 * labels, labels])
+def _on_scale(entries: Entries, own: Scale, shared: Scale) -> Entries:
+    if own == shared:
+        return entries
+    signs = entries.labels
+    return replace(entries, labels=2 * signs - 1 if shared.kind == "real" else np.hstack([1 - signs, 0 * signs, signs]))
 
 
 def source_of(adapter: Adapter, name: str, sha256: str) -> Source:

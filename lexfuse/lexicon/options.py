@@ -1,16 +1,22 @@
 """What a user can say to settle doubt about a lexicon file. Standard library only, so that `--help` is quick."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from lexfuse.errors import LexfuseError
+from lexfuse.text.codes import language_code
 
-OUTPUT_FORMATS = ("parquet", "tsv", "json", "csv", "xlsx", "vader", "afinn", "liwc", "lists")
+OUTPUT_FORMATS = ("parquet", "tsv", "json", "csv", "xlsx", "vader", "afinn", "liwc", "yaml", "lists")
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """All but `format` and `name` describe the user's own lists; a published lexicon has its adapter for that."""
+    """How to read a lexicon where its file leaves doubt. An option that changes no lexicon is refused.
+
+    >>> from lexfuse.lexicon.options import ReadOptions
+    >>> ReadOptions(range=(1, 9), missing=(99,)).range
+    (1, 9)
+    """
 
     format: str | None = None  # A name from `lexfuse formats`, or the path of an adapter.
     word_column: str | int | None = None  # A header, or a position counted from 1.
@@ -31,6 +37,10 @@ class ReadOptions:
             names = ",".join([given] if isinstance(given, str) else given).split(",")
             object.__setattr__(self, side, tuple(name.strip() for name in names if name.strip()))
         object.__setattr__(self, "missing", stated_codes(self.missing))
+        if self.language is not None:
+            if not (code := language_code(self.language)):
+                raise LexfuseError(f"--lexicon-language {self.language}: is no language; give a code such as de")
+            object.__setattr__(self, "language", code)
 
 
 def stated_codes(given: float | str | Iterable[float | str] | None) -> tuple[float, ...] | None:
@@ -45,3 +55,32 @@ def stated_codes(given: float | str | Iterable[float | str] | None) -> tuple[flo
 
 
 DEFAULTS = ReadOptions()
+
+_AS_OWN = "leave it out, or add --from table to read a published table as a list of your own"
+# `missing` and `encoding` are not here: they may be meant for a corpus's labels, or for an override.
+_FLAGS = {
+    "format": ("--from", "leave it out"),
+    "word_column": ("--word-column", _AS_OWN),
+    "score_column": ("--score-column", _AS_OWN),
+    "range": ("--range", _AS_OWN),
+    "neutral": ("--neutral", _AS_OWN),
+    "language": ("--lexicon-language", _AS_OWN),
+    "name": ("--lexicon-name", "leave it out, or rename the file"),
+}
+
+
+def refuse_unused(options: ReadOptions, honoured: Collection[str], choices: Sequence[str], reading: str) -> None:
+    """Every option must have shaped at least one lexicon. `reading` says how one of them was read instead."""
+    for name, (flag, remedy) in _FLAGS.items():
+        if getattr(options, name) is not None and name not in honoured:
+            raise LexfuseError(f"{reading}, which {flag} does not change; {remedy}")
+    for side in ("positive", "negative"):
+        for name in getattr(options, side):
+            if name not in honoured:
+                remedy = f"give --{side} some of: {listed(choices)}" if choices else f"leave --{side} out"
+                raise LexfuseError(f"{reading}, and has no category '{name}'; {remedy}")
+
+
+def listed(names: Sequence[str], most: int = 30) -> str:
+    distinct = list(dict.fromkeys(names))
+    return ", ".join(distinct[:most]) + f" and {len(distinct) - most:,} more" * (len(distinct) > most)

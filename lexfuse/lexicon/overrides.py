@@ -1,48 +1,60 @@
 """A user's corrections to a lexicon: words with a new value, and words to remove."""
 
-import re
-
 import numpy as np
 import pyarrow.compute as pc
 
 from lexfuse.errors import LexfuseError
 from lexfuse.io.files import StrPath
-from lexfuse.lexicon.cells import is_number, numbers
-from lexfuse.lexicon.grid import Grid, mask, matches
+from lexfuse.lexicon import headers
+from lexfuse.lexicon.cells import numbers
+from lexfuse.lexicon.columns import Columns, find_columns, tidied, word_column
+from lexfuse.lexicon.entries import WILDCARD, check_words, normal_words
+from lexfuse.lexicon.grid import Grid, matches
 from lexfuse.lexicon.inputs import files_of
-from lexfuse.text.normal import normal_word
+from lexfuse.lexicon.options import DEFAULTS
 
-_HEADER = re.compile(r"(?i)(word|term|token|phrase|entry|wort|begriff)s?")
-_WILDCARD = re.compile(r".*[^\W\d_]{2}\*")
 _REMOVAL = r"(?i)^(?:|-|remove|delete|ignore|none|null)$"
-_ROWS_ABOVE_HEADER = 10
 
 
-def read_overrides(path: StrPath) -> list[tuple[str, bool, float | None]]:
+def read_overrides(path: StrPath, encoding: str | None = None) -> list[tuple[str, bool, float | None]]:
     """Each word, whether it is a wildcard, and its value. No value, or 0, removes the word and gives None."""
-    files = [file for group in files_of(path) for file in group]
+    files = [file for group in files_of(path, encoding) for file in group]
     if len(files) > 1:
         raise LexfuseError(f"{path}: holds several lists; give --override one")
-    grid, word = _body(files[0].grid)
-    words, cells = grid.column(word), grid.column(word + 1 if word == 0 else 0)
-    grid.refuse(mask(pc.equal(words, "")), "has no word; put the word first and its value second")
+    grid, word, value = _body(tidied(files[0].grid))
+    check_words(grid.column(word), grid)
+    words, cells = normal_words(grid.column(word)), grid.column(value)
     values, stated = np.zeros(len(grid)), ~matches(cells, _REMOVAL)
     values[stated] = numbers(cells.filter(stated), grid[stated], "give a value, or nothing to remove the word")
     grid.refuse(~np.isfinite(values), "{} is too large; give a value on the lexicon's scale", cells)
-    chosen: dict[str, float] = {}
-    for row, (spelled, value) in enumerate(zip(words.to_pylist(), values.tolist(), strict=True)):
-        if chosen.setdefault(normal_word(spelled), value) != value:
-            raise LexfuseError(f"{grid.place(row)}: {spelled!r} already has another value; keep one")
-    return [(each, bool(_WILDCARD.fullmatch(each)), value or None) for each, value in sorted(chosen.items())]
+    spellings = words.dictionary_encode().indices.to_numpy()
+    firsts = np.unique(spellings, return_index=True)[1]
+    grid.refuse(values != values[firsts][spellings], "{} already has another value; keep one", words)
+    rows = zip(words.to_pylist(), matches(words, WILDCARD).tolist(), values.tolist(), strict=True)
+    return [(each, is_wildcard, value or None) for each, is_wildcard, value in sorted(set(rows))]
 
 
-def _body(grid: Grid) -> tuple[Grid, int]:
-    """The rows below the header and any title, and which of the first two columns holds the words."""
-    grid = grid[~matches(grid.column(0), r"^#+\s")]
-    for row, cells in enumerate(grid.sample[:_ROWS_ABOVE_HEADER]):
-        if any(map(is_number, cells)):
-            break
-        for column, cell in enumerate(cells[:2]):
-            if _HEADER.fullmatch(cell) and (row == 0 or len(cells) > 1):
-                return grid[row + 1 :], column
-    return grid, 0
+def _body(grid: Grid) -> tuple[Grid, int, int]:
+    """The rows below the header, and the columns of the words and their values."""
+    columns = find_columns(grid, DEFAULTS)
+    if columns is None:  # Mostly bare words.
+        return grid[int(grid.sample[0][0].lower() in headers.WORD_HEADERS.split("|")) :], 0, 1
+    if not columns.header or (columns.named_word is None and not headers.may_be_polarity(columns.header[-1])):
+        # A word with no value is an entry here, and no title.
+        first = int(np.searchsorted(grid.numbers, columns.grid.numbers[0]))
+        is_entry = matches(grid.column(1), _REMOVAL) & (pc.utf8_length(grid.column(0)).to_numpy() < 30)
+        columns = Columns(grid[is_entry | (np.arange(len(grid)) >= first)], [], columns.kinds, 0)
+    word = word_column(columns, DEFAULTS)
+    return columns.grid, word, _value_column(columns, word)
+
+
+def _value_column(columns: Columns, word: int) -> int:
+    others = [index for index, key in enumerate(columns.keys) if index != word and not headers.NOTES.fullmatch(key)]
+    others = [index for index in others if not columns.is_bookkeeping(index, has_rivals=len(others) > 1)]
+    named = [index for index in others if columns.keys[index] and headers.may_be_polarity(columns.keys[index])]
+    found = [index for index in others if columns.kinds[index] == "number" or index in named]
+    if len(found) > 1 or any(headers.is_other_than_polarity(columns.keys[index]) for index in found):
+        problem = f"the new values could be in {columns.names(found)}" if found[1:] else "has no column of polarities"
+        raise LexfuseError(f"{columns.grid.origin}: {problem}; keep one column of values, and call it `value`")
+    # With no such column, every word is removed.
+    return found[0] if found else others[0] if len(others) == 1 else len(columns.kinds)

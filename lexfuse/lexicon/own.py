@@ -14,50 +14,55 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lexfuse.errors import LexfuseError
+from lexfuse.io.header import header_key
 from lexfuse.lexicon.adapter import OWN_TABLE, Adapter, Column, check_scale, scale_of
-from lexfuse.lexicon.cells import CLASS_COUNTS, POLARITY_WORDS, header_key, is_among, numbers
-from lexfuse.lexicon.columns import WORD_HEADERS, Columns, find_columns
+from lexfuse.lexicon.cells import CLASS_COUNTS, POLARITY_WORDS, is_among, numbers
+from lexfuse.lexicon.columns import Columns, find_columns, tidied, word_column
 from lexfuse.lexicon.grid import Grid, matches, shown
+from lexfuse.lexicon.headers import NOTES
 from lexfuse.lexicon.inputs import File, NotALexicon
 from lexfuse.lexicon.layout import Body, check_last_row
+from lexfuse.lexicon.missing import missing_among
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
+from lexfuse.lexicon.own_categories import MARKS, with_categories
 from lexfuse.lexicon.provenance import Scale
+from lexfuse.lexicon.syntax import grouped
 from lexfuse.lexicon.wordlists import side_of_file, word_lists
 
-_OWN = Adapter(OWN_TABLE, Scale("binary"), wildcards=True)
-# Headers of numbers that are not scores.
-_BOOKKEEPING = re.compile(
-    r"|#|n|no|nr|row|unnamed \d+|index level \d+|(.* )?(id|index|number|rank|count|freq|frequency|occurrences|year|date"
-    r"|sd|std|stdev|stddev|deviation|variance|se|length|raters|confidence|version)|(n|num|number of) .*"
-)
-_NOTES = re.compile("(note|comment|source|definition|example|remark)s?")
+_OWN = Adapter(OWN_TABLE, Scale("binary"), label=[], wildcards=True)
 
 
-def own_body(file: File, options: ReadOptions) -> Body:
-    columns = find_columns(_tidied(file.grid), options)
-    if columns is None or (side_of_file(file, options) and _only_lists_words(columns, options)):
-        words = columns.grid.only(_word_column(columns, options)) if columns else file.grid
-        grid = word_lists(file, words, options)
-        return Body(_labelled(grid, 1, DEFAULTS), grid)
-    grid = columns.grid
-    check_last_row(file, grid)
-    word = _word_column(columns, options)
-    adapter = replace(_label_columns(columns, word, options), word=word + 1)
-    words = grid.column(word)
-    if median(len(each.split()) for each in words[:100].to_pylist()) > 6:
+def own_body(file: File, options: ReadOptions, categories: bool) -> Body:
+    columns = find_columns(tidied(file.grid), options)
+    if columns is None and categories and _has_columns_of_words(file, options):
+        grid = grouped.nested_grid(grouped.from_columns(file.grid), file.origin, file.grid.unit)
+        return Body(replace(_OWN, category=2), grid[1:])
+    side = side_of_file(file, options)
+    if columns is None or (side and _only_lists_words(columns, options)):
+        grid = word_lists(file, columns.grid.only(word_column(columns, options)) if columns else file.grid, options)
+        honoured = frozenset({"word_column"} if columns else ())
+        return replace(_labelled(grid, 1, DEFAULTS), honoured=honoured, choices=file.names[:2])
+    check_last_row(file, columns.grid)
+    word = word_column(columns, options)
+    if median(len(each.split()) for each in columns.grid.column(word)[:100].to_pylist()) > 6:
         raise NotALexicon(f"{file.origin}: holds sentences, not words; give a lexicon, or name its --word-column")
-    if adapter.scale.kind == "binary" and not adapter.values and len(grid) > max(8, 3 * len(words.unique())):
-        raise LexfuseError(f"{file.origin}: has a row for each word and category; describe it in an adapter for --from")
-    return Body(adapter, grid, skipped=Counter({"outside the table": columns.outside}))
+    categorised, candidates = with_categories(_OWN, columns, word, file.names[0], options, categories)
+    body = _polarity(columns, word, candidates, side, options) or Body(_OWN, columns.grid)
+    if not (body.adapter.label or categorised.has_categories):
+        raise NotALexicon(f"{file.origin}: has no column of scores or labels; name one with --score-column")
+    stated = {name: getattr(body.adapter, name) for name in ("scale", "label", "values", "remedy")}
+    return replace(
+        body,
+        adapter=replace(categorised, word=word + 1, **stated),
+        skipped=Counter({"outside the table": columns.outside}),
+        honoured=body.honoured | {"word_column", "score_column"},
+    )
 
 
-def _tidied(grid: Grid) -> Grid:
-    """Without `# comments`, and without the empty cells of columns that are lined up with runs of tabs."""
-    is_comment = matches(grid.column(0), r"^(?:#+|//)\s") | ((grid.widths == 1) & matches(grid.column(0), "^#+$"))
-    grid = grid[~is_comment | matches(grid.column(0), rf"(?i)^#\s+(?:{WORD_HEADERS})$")]
-    rows = [row for row in grid.sample if len(row) > 1]
-    ragged = len({len(row) for row in rows}) > 1 and len({len(row) - row.count("") for row in rows}) == 1
-    return grid.squeezed() if ragged and grid.unit == "line" else grid
+def _has_columns_of_words(file: File, options: ReadOptions) -> bool:
+    rows = file.grid.sample
+    is_table = len(rows) > 1 and 1 < len(rows[0]) == max(map(len, rows)) and not side_of_file(file, options)
+    return is_table and median(len(cell.split()) for row in rows for cell in row) < 3
 
 
 def _only_lists_words(columns: Columns, options: ReadOptions) -> bool:
@@ -65,59 +70,32 @@ def _only_lists_words(columns: Columns, options: ReadOptions) -> bool:
     others = [
         index
         for index, kind in enumerate(columns.kinds)
-        if kind != "empty" and not _is_bookkeeping(columns, index, True) and not _NOTES.fullmatch(columns.keys[index])
+        if kind != "empty" and not columns.is_bookkeeping(index) and not NOTES.fullmatch(columns.keys[index])
     ]
     return options.score_column is None and len(others) == 1 and columns.kinds[others[0]] == "text"
 
 
-def _word_column(columns: Columns, options: ReadOptions) -> int:
-    if options.word_column is not None:
-        return columns.index(options.word_column, "--word-column")
-    if columns.named_word is not None:
-        return columns.named_word
-    texts = columns.of_kind("text") or columns.of_kind("label")[:-1] or columns.of_kind("label")
-    if not texts:
-        raise NotALexicon(f"{columns.grid.origin}: has no column of words; name one with --word-column")
-    # A part of speech or a category repeats itself, and a column of notes has gaps.
-    cells = {index: [row[index] for row in columns.rows] for index in texts}
-    distinct = {index: len(set(each) - {""}) for index, each in cells.items()}
-    texts = [index for index in texts if distinct[index] > 0.8 * max(distinct.values())]
-    if len(texts) > 1 and (columns.header or texts[0] + 1 in texts):
-        raise LexfuseError(
-            f"{columns.grid.origin}: the words could be in {columns.names(texts)}; choose with --word-column"
-        )
-    return texts[0]
-
-
-def _label_columns(columns: Columns, word: int, options: ReadOptions) -> Adapter:
+def _polarity(
+    columns: Columns, word: int, candidates: list[int], side: str | None, options: ReadOptions
+) -> Body | None:
+    """`candidates` are the columns that may hold it."""
     grid = columns.grid
     if options.score_column is not None:
-        index = columns.index(options.score_column, "--score-column")
-        return _scored(columns, index, options) if columns.kinds[index] == "number" else _labelled(grid, index, options)
-    labels = [index for index in columns.of_kind("label") if index != word]
-    numeric = [index for index in columns.of_kind("number") if index != word]
-    scores = [index for index in numeric if not _is_bookkeeping(columns, index, len(numeric) + len(labels) > 1)]
-    if "beta positive" in columns.keys and "polarity" in columns.keys:  # A fused table that lost its metadata.
-        return _scored(columns, columns.keys.index("polarity"), replace(options, range=(-1, 1)))
-    if by_polarity := _polarity_columns(columns, scores + labels, options):
+        candidates = [columns.index(options.score_column, "--score-column")]
+    elif "beta positive" in columns.keys and "polarity" in columns.keys:  # A fused table that lost its metadata.
+        return _scored(columns, columns.keys.index("polarity"), None, replace(options, range=(-1, 1)))
+    elif by_polarity := _polarity_columns(columns, candidates, options):
         return by_polarity
+    scores = [index for index in candidates if columns.kinds[index] == "number"]
+    labels = [index for index in candidates if index not in scores]
     if len(scores) == len(labels) == 1 and _agree(grid, scores[0], labels[0]):
         labels = []
-    if len(scores + labels) == 1:
-        return _scored(columns, scores[0], options) if scores else _labelled(grid, labels[0], options)
-    if scores or labels:
+    if len(scores + labels) > 1:
         choices = columns.names(sorted(scores + labels))
         raise LexfuseError(f"{grid.origin}: the scores could be in {choices}; choose with --score-column")
-    others = [index for index in columns.of_kind("text") if index != word]
-    if len(others) == 1 and not numeric:
-        return _labelled(grid, others[0], options)
-    raise NotALexicon(f"{grid.origin}: has no column of scores or labels; name one with --score-column")
-
-
-def _is_bookkeeping(columns: Columns, index: int, has_rivals: bool) -> bool:
-    if columns.header and columns.keys[index]:
-        return bool(_BOOKKEEPING.fullmatch(columns.keys[index]))
-    return has_rivals and columns.counts_rows(index)
+    if scores:
+        return _scored(columns, scores[0], side, options)
+    return _labelled(grid, labels[0], options) if labels else None
 
 
 def _agree(grid: Grid, score: int, label: int) -> bool:
@@ -127,32 +105,33 @@ def _agree(grid: Grid, score: int, label: int) -> bool:
     return bool((values[positive] > 0).all() and (values[negative] < 0).all() and negative.any())
 
 
-def _polarity_columns(columns: Columns, candidates: list[int], options: ReadOptions) -> Adapter | None:
+def _polarity_columns(columns: Columns, candidates: list[int], options: ReadOptions) -> Body | None:
     """One column for positive and one for negative: marks, a pair of strengths, or counts with a neutral one."""
-    sides = {}
+    sides: dict[str, list[int]] = {}
     for index, name in enumerate(columns.header):
-        key = re.sub(r" ?(score|count|votes)s?$", "", header_key(name))
-        if meaning := _meaning(name, options) or (not options.positive and POLARITY_WORDS.get(key)):
-            sides[meaning] = index
-    if not {"positive", "negative"} <= sides.keys():
+        usual = POLARITY_WORDS.get(re.sub(r" ?(score|count|votes)s?$", "", header_key(name)), "")
+        if meaning := _meaning(name, options) or (not getattr(options, usual, ()) and usual):
+            sides.setdefault(meaning, []).append(index)
+    if not len(sides.get("positive", ())) == len(sides.get("negative", ())) == 1:
         return None
-    if set(candidates) - set(sides.values()) and len(columns.header) < 8 and not options.positive:
+    if set(candidates).difference(*sides.values()) and len(columns.header) < 8 and not options.positive:
         return None
-    grid = columns.grid
-    label: list[Column] = [sides["positive"] + 1, sides["negative"] + 1]
-    cells = pa.concat_arrays([grid.column(sides["positive"]), grid.column(sides["negative"])])
-    if matches(cells, r"(?i)^(?:|[01](?:[.,]0*)?|x|y|n|yes|no|true|false|pos\w*|neg\w*)$").all():
-        return replace(_OWN, label=label)
-    if "neutral" in sides:
-        return replace(_OWN, scale=Scale("classes"), label=[label[1], sides["neutral"] + 1, label[0]])
-    return replace(_OWN, scale=Scale("pair", 0.0, 1.0), label=label, remedy="name one column with --score-column")
+    grid, (up,), (down,) = columns.grid, sides["positive"], sides["negative"]
+    label: list[Column] = [up + 1, down + 1]
+    if matches(pa.concat_arrays([grid.column(up), grid.column(down)]), MARKS).all():
+        adapter = replace(_OWN, label=label)
+    elif "neutral" in sides:
+        adapter = replace(_OWN, scale=Scale("classes"), label=[down + 1, sides["neutral"][0] + 1, up + 1])
+    else:
+        adapter = replace(_OWN, scale=Scale("pair", 0.0, 1.0), label=label, remedy="name one with --score-column")
+    return Body(adapter, grid, choices=(columns.header[up], columns.header[down]))
 
 
 def _meaning(name: str, options: ReadOptions) -> str | None:
     return next((side for side in ("positive", "negative") if is_among(name, getattr(options, side))), None)
 
 
-def _labelled(grid: Grid, index: int, options: ReadOptions) -> Adapter:
+def _labelled(grid: Grid, index: int, options: ReadOptions) -> Body:
     """Two labels are binary, and three are classes. Once the user names some, the unknown ones are skipped."""
     names = pc.utf8_lower(grid.column(index)).unique().to_pylist()
     meanings = {name: _meaning(name, options) or POLARITY_WORDS.get(name) for name in names}
@@ -165,19 +144,40 @@ def _labelled(grid: Grid, index: int, options: ReadOptions) -> Adapter:
         values = {name: values.get(name, []) for name in names}
     remedy = "correct it, or name the labels with --positive and --negative"
     scale = Scale("binary" if binary else "classes")
-    return replace(_OWN, scale=scale, label=[index + 1], values=values or labels, remedy=remedy)
+    adapter = replace(_OWN, scale=scale, label=[index + 1], values=values or labels, remedy=remedy)
+    return Body(adapter, grid, choices=tuple(names))
 
 
-def _scored(columns: Columns, index: int, options: ReadOptions) -> Adapter:
+def _scored(columns: Columns, index: int, side: str | None, options: ReadOptions) -> Body:
     grid = columns.grid
     if options.positive and options.negative and any(_meaning(row[index], options) for row in columns.rows):
         return _labelled(grid, index, options)
     values = numbers(grid.column(index), grid)
-    if columns.header and POLARITY_WORDS.get(columns.keys[index]) == "negative" and values.min() >= 0:
-        problem = f"{shown(columns.header[index])} rises as words get worse; make those scores negative numbers"
-        raise LexfuseError(f"{grid.origin}: {problem}")
-    scale = own_scale(values, grid.origin, options)
-    return replace(_OWN, scale=scale, label=[index + 1], remedy="correct it" + ", or the --range" * bool(options.range))
+    # A stated range vouches for the scores within it, and refuses the others.
+    missing = (
+        np.isin(values, options.missing or ()) if options.range else missing_among(values, options.missing, grid.origin)
+    )
+    if missing.all():
+        raise LexfuseError(f"{grid.origin}: every score is marked as missing; correct --missing")
+    values = values[~missing]
+    is_told = options.range is not None or options.neutral is not None
+    if POLARITY_WORDS.get(columns.keys[index]) == "negative" and values.min() >= 0:
+        problem = f"{shown(columns.header[index])} rises as words get worse"
+        raise LexfuseError(f"{grid.origin}: {problem}; make those scores negative numbers")
+    if side == "negative" and values.min() > 0 and not is_told:
+        problem = "is named as negative, but its scores are positive"
+        raise LexfuseError(f"{grid.origin}: {problem}; make them negative numbers, or state the --range")
+    # Beside a list of negative numbers, 0 is neutral.
+    is_half = side == "positive" and values.min() >= 0 and not (is_told or np.isin(values, (0, 1)).all())
+    scale = Scale("real") if is_half else own_scale(values, grid.origin, options)
+    adapter = replace(
+        _OWN,
+        scale=scale,
+        label=[index + 1],
+        remedy="correct it" + ", or the --range, or mark it with --missing" * bool(options.range),
+    )
+    doubt = _no_neutral(values, grid.origin) if is_half else ""
+    return Body(adapter, grid, honoured=frozenset({"range", "neutral"}), unless_paired=doubt)
 
 
 def own_scale(values: np.ndarray, origin: str, options: ReadOptions) -> Scale:
@@ -190,9 +190,8 @@ def own_scale(values: np.ndarray, origin: str, options: ReadOptions) -> Scale:
         except ValueError as error:
             raise LexfuseError(f"{origin}: {error}; correct --range or --neutral") from error
         if not options.range and low < 0 and high < scale.neutral > 0:
-            raise LexfuseError(
-                f"{origin}: every score is below --neutral {scale.neutral:g}; convert this list by itself"
-            )
+            problem = f"every score is below --neutral {scale.neutral:g}"
+            raise LexfuseError(f"{origin}: {problem}; convert this list by itself")
         return scale
     if low < 0:
         return Scale("real")
@@ -200,7 +199,11 @@ def own_scale(values: np.ndarray, origin: str, options: ReadOptions) -> Scale:
         if low == 0:
             logging.getLogger("lexfuse").info(f"{origin}: 0 is read as negative; if it is neutral, add --neutral 0")
         return Scale("binary")
-    raise LexfuseError(
-        f"{origin}: the scores run from {low:g} to {high:g}, so the neutral point is unknown;"
+    raise LexfuseError(_no_neutral(values, origin))
+
+
+def _no_neutral(values: np.ndarray, origin: str) -> str:
+    return (
+        f"{origin}: the scores run from {values.min():g} to {values.max():g}, so the neutral point is unknown;"
         " state the scale with --range LOW HIGH (its middle is neutral), or give --neutral"
     )

@@ -13,13 +13,15 @@ from lexfuse.errors import LexfuseError
 from lexfuse.io.files import StrPath
 from lexfuse.lexicon.adapter import OWN_TABLE, Adapter, adapter_named
 from lexfuse.lexicon.inputs import File, NotALexicon, files_of
-from lexfuse.lexicon.merge import Lexicon
-from lexfuse.lexicon.native import Part, lexica_of, part_of
-from lexfuse.lexicon.options import DEFAULTS, ReadOptions
+from lexfuse.lexicon.merge import Merged
+from lexfuse.lexicon.native import Portion, lexica_of, portion_of
+from lexfuse.lexicon.options import DEFAULTS, ReadOptions, listed, refuse_unused
 from lexfuse.lexicon.provenance import Provenance
-from lexfuse.lexicon.recognise import Match, match, recognise
-from lexfuse.lexicon.schema import CONVERTED, with_provenance
-from lexfuse.lexicon.stored import lexica_in, provenance_if_any, stored_table
+from lexfuse.lexicon.recognise import Layout, match, recognise
+from lexfuse.lexicon.scales import described
+from lexfuse.lexicon.schema import CATEGORISED, CONVERTED, with_provenance
+from lexfuse.lexicon.stored import provenance_if_any, stored_table
+from lexfuse.lexicon.stored_lexica import lexica_in
 from lexfuse.lexicon.wordlists import side_of_file
 
 LexiconSource: TypeAlias = StrPath | pa.Table
@@ -28,30 +30,45 @@ Stored = tuple[pa.Table, File]
 note = logging.getLogger("lexfuse").info
 
 
-def read_lexica(sources: LexiconSource | Iterable[LexiconSource], options: ReadOptions = DEFAULTS) -> pa.Table:
-    """Lexica come in the order given, each sorted by word. A fused table counts as one lexicon of polarities."""
-    return _converted([each for source in as_sources(sources) for each in _read(source, options)], options)
+def read_lexica(
+    sources: LexiconSource | Iterable[LexiconSource], options: ReadOptions = DEFAULTS, categories: bool | None = False
+) -> pa.Table:
+    """Lexica come in the order given, each sorted by word. A fused table counts as one lexicon of polarities.
+
+    `categories` keeps those of every lexicon if True, and only of those with no polarity if None.
+    """
+    found = [each for source in as_sources(sources) for each in _read(source, options, categories)]
+    return _converted(found, options, categories)
 
 
-def read_table(source: LexiconSource, options: ReadOptions = DEFAULTS) -> pa.Table:
+def read_table(source: LexiconSource, options: ReadOptions = DEFAULTS, categories: bool | None = False) -> pa.Table:
     """A fused table as it is, and anything else converted."""
-    found = _read(source, options)
-    return fusion[0] if (fusion := _fusion(found)) else _converted(found, options)
+    found = _read(source, options, categories)
+    if not (fusion := _fusion(found)):
+        return _converted(found, options, categories)
+    refuse_unused(options, set(), [], f"{fusion[1].origin} is a fused table")
+    return fusion[0]
 
 
-def read_in_order(sources: Iterable[LexiconSource], options: ReadOptions) -> list[Stored | pa.Table]:
+def read_in_order(
+    sources: Iterable[LexiconSource], options: ReadOptions, categories: bool | None = False
+) -> list[Stored | pa.Table]:
     """The fused tables as they are, and all the other sources as one converted table, where the first of them stood."""
-    fusions, others, place = [], [], 0
+    fusions: list[Stored] = []
+    others: list[Portion | Stored] = []
+    place = 0
     for source in sources:
-        found = _read(source, options)
+        found = _read(source, options, categories)
         if fusion := _fusion(found):
             fusions.append(fusion)
         else:
             others, place = others + found, place if others else len(fusions)
-    return [*fusions[:place], *([_converted(others, options)] if others else []), *fusions[place:]]
+    if fusions and not others:
+        refuse_unused(options, set(), [], f"{fusions[0][1].origin} is a fused table")
+    return [*fusions[:place], *([_converted(others, options, categories)] if others else []), *fusions[place:]]
 
 
-def _fusion(found: list[Part | Stored]) -> Stored | None:
+def _fusion(found: list[Portion | Stored]) -> Stored | None:
     if len(found) == 1 and isinstance(stored := found[0], tuple):
         provenance = provenance_if_any(stored[0], stored[1].origin)
         if provenance and provenance.kind == "fused":
@@ -63,27 +80,27 @@ def as_sources(sources: LexiconSource | Iterable[LexiconSource]) -> list[Lexicon
     return [sources] if isinstance(sources, str | os.PathLike) or hasattr(sources, "__arrow_c_stream__") else [*sources]
 
 
-def _read(source: LexiconSource, options: ReadOptions) -> list[Part | Stored]:
+def _read(source: LexiconSource, options: ReadOptions, categories: bool | None) -> list[Portion | Stored]:
     forced = adapter_named(os.fspath(options.format)) if options.format not in (None, OWN_TABLE) else None
-    found: list[Part | Stored] = []
+    found: list[Portion | Stored] = []
     passed_over: list[NotALexicon] = []
-    for files in files_of(source):
-        pending: list[tuple[File, Match | None]] = []
+    for files in files_of(source, options.encoding):
+        pending: list[tuple[File, Layout | None]] = []
         for file in files:
             try:
                 if (table := stored_table(file)) is not None:
                     found.append((table, file))
                 else:
-                    pending.append((file, _match(file, forced, options)))
+                    pending.append((file, _layout(file, forced, options)))
             except NotALexicon as error:
                 passed_over.append(error)
         # Beside a published lexicon lie its notes, boosters and negators, which may look like lists of scores.
         published = any(each and each.weight and each.adapter.name for _, each in pending)
-        for file, matched in pending:
+        for file, layout in pending:
             try:
-                if published and not (matched and matched.weight):
+                if published and not (layout and layout.weight):
                     raise NotALexicon(f"{file.origin}: is no part of the lexicon beside it; to read it, name it")
-                found.append(part_of(file, matched, options))
+                found.append(portion_of(file, layout, options, categories))
             except NotALexicon as error:
                 passed_over.append(error)
     if not found:
@@ -93,39 +110,60 @@ def _read(source: LexiconSource, options: ReadOptions) -> list[Part | Stored]:
     return found
 
 
-def _match(file: File, forced: Adapter | None, options: ReadOptions) -> Match | None:
+def _layout(file: File, forced: Adapter | None, options: ReadOptions) -> Layout | None:
     if forced:
-        matched = match(file, forced)
-        return matched if matched.weight else Match(forced, 0, {"part": side_of_file(file, options) or ""})
+        layout = match(file, forced)
+        side = side_of_file(file, options) if forced.syntax == "list" or not forced.has_categories else None
+        return layout if layout.weight else Layout(forced, 0, {"part": side or ""})
     return None if options.format == OWN_TABLE else recognise(file)
 
 
-def _converted(found: list[Part | Stored], options: ReadOptions) -> pa.Table:
+def _converted(found: list[Portion | Stored], options: ReadOptions, categories: bool | None) -> pa.Table:
     if not found:
         raise LexfuseError("no lexicon was given; name a file, a folder or `bundled`")
-    parts = [each for each in found if isinstance(each, Part)]
-    native, numbers = lexica_of(parts), count()
-    lexica: list[Lexicon] = []
+    portions = [each for each in found if isinstance(each, Portion)]
+    honoured = {"name"}.union(*(each.honoured for each in portions))
+    choices = [name for each in portions for name in each.choices]
+    native, numbers = lexica_of(portions), count()
+    lexica: list[Merged] = []
     settings: dict[str, Any] = {}
     for each in found:
-        if isinstance(each, Part):
+        if isinstance(each, Portion):
             _add(lexica, [native[number]] if (number := next(numbers)) in native else [])
         else:
-            _add(lexica, lexica_in(*each, options))
+            _add(lexica, lexica_in(*each, options, categories, honoured, choices))
             provenance = provenance_if_any(each[0], each[1].origin)
             settings |= provenance.settings if provenance and provenance.kind == "converted" else {}
+    refuse_unused(options, honoured, choices, _read_as(lexica[0]))
     if options.name:
         lexica = [_named(_only(lexica), options.name)]
     for lexicon in lexica:
+        if categories is False and not lexicon.source.has_polarity:
+            raise LexfuseError(_no_polarity(lexicon))
+    for lexicon in lexica:
         if lexicon.account:
             note(f"{lexicon.source.name}: {lexicon.account}")
-    _refuse_unused(options, parts)
     tables = [each.table.add_column(1, "lexicon", pa.repeat(each.source.name, len(each.table))) for each in lexica]
+    schema = CATEGORISED if categories or any(each.source.categories for each in lexica) else CONVERTED
     provenance = Provenance("converted", tuple(each.source for each in lexica), settings | _stated(options))
-    return with_provenance(pa.concat_tables(tables).cast(CONVERTED).combine_chunks(), provenance)
+    return with_provenance(pa.concat_tables(tables).select(schema.names).cast(schema).combine_chunks(), provenance)
 
 
-def _add(lexica: list[Lexicon], arrivals: list[Lexicon]) -> None:
+def _read_as(lexicon: Merged) -> str:
+    source = lexicon.source
+    reading = f"{lexicon.origin} is read as {described(source.scale) if source.format == OWN_TABLE else source.format}"
+    return reading + f" in the language {source.language}" * bool(source.language)
+
+
+def _no_polarity(lexicon: Merged) -> str:
+    shares = [each.name for each in lexicon.source.categories if not each.is_mean]
+    problem = f"{lexicon.origin}: has no polarity; keep its categories with --categories, or name"
+    if shares:
+        return f"{problem} the sides with --positive and --negative, from: {listed(shares)}"
+    return f"{problem} {listed([each.name for each in lexicon.source.categories])} as the --score-column"
+
+
+def _add(lexica: list[Merged], arrivals: list[Merged]) -> None:
     """A lexicon that is already there is left out, and another of the same name gets a number."""
     earlier = list(lexica)
     for new in arrivals:
@@ -144,11 +182,11 @@ def _add(lexica: list[Lexicon], arrivals: list[Lexicon]) -> None:
         lexica.append(new)
 
 
-def _named(lexicon: Lexicon, name: str) -> Lexicon:
+def _named(lexicon: Merged, name: str) -> Merged:
     return replace(lexicon, source=replace(lexicon.source, name=name))
 
 
-def _only(lexica: list[Lexicon]) -> Lexicon:
+def _only(lexica: list[Merged]) -> Merged:
     if len(lexica) > 1:
         names = ", ".join(lexicon.source.name for lexicon in lexica)
         raise LexfuseError(f"--lexicon-name: there are several lexica ({names}); convert the one to be named by itself")
@@ -158,12 +196,3 @@ def _only(lexica: list[Lexicon]) -> Lexicon:
 def _stated(options: ReadOptions) -> dict[str, Any]:
     stated = {name: value for name, value in asdict(options).items() if value not in (None, ())}
     return stated | ({"format": os.path.split(options.format)[1]} if options.format else {})
-
-
-def _refuse_unused(options: ReadOptions, parts: list[Part]) -> None:
-    unused = [name for name in ("word_column", "score_column", "range", "neutral") if name in _stated(options)]
-    if unused and parts and all(part.adapter.format != OWN_TABLE for part in parts):
-        raise LexfuseError(
-            f"{parts[0].origin}: is read as {parts[0].adapter.format}, which --{unused[0].replace('_', '-')} does not"
-            f" change; add --from {OWN_TABLE} to read it as a list of your own"
-        )

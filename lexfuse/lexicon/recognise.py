@@ -1,19 +1,20 @@
 """Which adapter a file needs, and where its columns are."""
 
 import re
-from dataclasses import dataclass, field, replace
-from hashlib import sha256
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from lexfuse.errors import LexfuseError
+from lexfuse.io.header import find_column, find_header
 from lexfuse.lexicon.adapter import Adapter, Column, built_in
-from lexfuse.lexicon.cells import header_key, plainly
+from lexfuse.lexicon.cells import plainly
 from lexfuse.lexicon.inputs import File
 
-_HEAD_CHARACTERS = 8_000
+HEAD_CHARACTERS = 8_000
 
 
 @dataclass(frozen=True)
-class Match:
+class Layout:
     adapter: Adapter
     weight: int = 0
     found: dict[str, str] = field(default_factory=dict)  # What the clues' named groups caught.
@@ -22,21 +23,11 @@ class Match:
     def part(self) -> str:
         return self.found.get("part", "")
 
-    def edition(self) -> Adapter:
-        """The adapter under the name and language of this very edition, such as `afinn_da`."""
-        adapter = self.adapter
-        language = self.found.get("language", adapter.language)
-        language = adapter.languages.get(language or "", language)
-        suffixes = [self.found.get("edition"), language if language != adapter.language else None]
-        if not any(suffixes):
-            return adapter
-        return replace(adapter, name="_".join(filter(None, [adapter.name, *suffixes])), language=language, trust=None)
 
-
-def recognise(file: File) -> Match | None:
+def recognise(file: File) -> Layout | None:
     """The adapter with the strongest evidence. Text alone is tried first, which spares parsing XML as a table."""
     for tables in (False, True):
-        found = [match(file, each) for each in built_in().values() if (each.syntax == "table") == tables]
+        found = [match(file, each) for each in built_in().values() if _is_tabular(each) == tables]
         found.sort(key=lambda each: -each.weight)
         if found[0].weight == found[1].weight > 0:
             rivals = f"{found[0].adapter.format} or {found[1].adapter.format}"
@@ -46,50 +37,43 @@ def recognise(file: File) -> Match | None:
     return None
 
 
-def match(file: File, adapter: Adapter) -> Match:
+def _is_tabular(adapter: Adapter) -> bool:
+    return adapter.syntax in ("table", "rows")
+
+
+def match(file: File, adapter: Adapter) -> Layout:
     """The best of the adapter's `recognise` tables; its weight is 0 if none holds."""
     matches = [_holds(file, adapter, clues) for clues in adapter.recognise]
-    return max([Match(adapter), *matches], key=lambda each: each.weight)
+    return max([Layout(adapter), *matches], key=lambda each: each.weight)
 
 
-def _holds(file: File, adapter: Adapter, clues: dict[str, str]) -> Match:
-    subjects = {"file": f"/{file.path.parent.name}/{file.path.name}", "text": file.text[:_HEAD_CHARACTERS]}
+def _holds(file: File, adapter: Adapter, clues: dict[str, str]) -> Layout:
+    subjects = {"file": file.place, "text": file.text[:HEAD_CHARACTERS]}
     found: dict[str, str] = {}
     for clue in subjects.keys() & clues.keys():
         if not (seen := re.search(clues[clue], subjects[clue], re.IGNORECASE | re.MULTILINE)):
-            return Match(adapter)
+            return Layout(adapter)
         found |= {name: value.lower() for name, value in seen.groupdict().items() if value}
-    if "header" in clues and find_header(file.grid.sample, list(clues["header"].split(","))) is None:
-        return Match(adapter)
-    if "opening" in clues:
-        digest, _, found["part"] = clues["opening"].partition(" ")
-        if digest != opening(file.grid.sample):
-            return Match(adapter)
+    if "header" in clues and header_row(file.grid.sample, clues["header"].split(",")) is None:
+        return Layout(adapter)
     if "row" in clues:
         cells = [[plainly(cell) for cell in row[:10] if cell] for row in file.grid.sample[-40:] if len(row) > 1]
         rows = ["\t".join(row)[:1_000] for row in cells]
-        if sum(bool(re.match(rf"(?:{clues['row']})(?:\t|$)", row, re.IGNORECASE)) for row in rows) < max(
-            1, len(rows) / 3
-        ):
-            return Match(adapter)
-    return Match(adapter, len(clues) + ("header" in clues), found)
+        fitting = sum(bool(re.match(rf"(?:{clues['row']})(?:\t|$)", row, re.IGNORECASE)) for row in rows)
+        if fitting < max(1, len(rows) / 3):
+            return Layout(adapter)
+    return Layout(adapter, len(clues) + ("header" in clues), found)
 
 
-def opening(rows: list[list[str]]) -> str:
-    """A digest of the first ten rows: it knows a renamed lexicon whose layout is that of any list of scores."""
-    return sha256("\n".join("\t".join(row) for row in rows[:10]).encode()).hexdigest()[:12]
-
-
-def find_header(rows: list[list[str]], columns: list[Column]) -> int | None:
+def header_row(rows: list[list[str]], columns: Sequence[Column]) -> int | None:
     """The first row that names all the columns."""
-    for number, row in enumerate(rows[:100]):
-        if len(row) >= len(set(columns)) and all(position(column, row) is not None for column in columns):
-            return number
-    return None
+
+    def names_all(row: Sequence[str]) -> bool:
+        return len(row) >= len(set(columns)) and all(position(column, row) is not None for column in columns)
+
+    header = find_header(rows, names_all, any_title=True)
+    return header.row if header.known else None
 
 
-def position(column: Column, header: list[str]) -> int | None:
-    if isinstance(column, int):
-        return column - 1
-    keys = list(map(header_key, header))
-    return next((keys.index(key) for key in map(header_key, column.split("|")) if key in keys), None)
+def position(column: Column, header: Sequence[str]) -> int | None:
+    return column - 1 if isinstance(column, int) else find_column(header, column.split("|"), loose=True)

@@ -2,9 +2,10 @@
 
 import re
 
-from lexfuse.lexicon.cells import POLARITY_WORDS, header_key, is_among
-from lexfuse.lexicon.columns import WORD_HEADERS
+from lexfuse.io.header import header_key
+from lexfuse.lexicon.cells import POLARITY_WORDS, is_among
 from lexfuse.lexicon.grid import Grid
+from lexfuse.lexicon.headers import WORD_HEADERS
 from lexfuse.lexicon.inputs import File, NotALexicon
 from lexfuse.lexicon.options import ReadOptions
 
@@ -29,17 +30,18 @@ def _spaced(name: str) -> str:
 
 
 def side_of_file(file: File, options: ReadOptions) -> str | None:
-    names = [file.sheet] if file.sheet else [file.path.stem, file.path.name, file.origin]
+    names = file.names
     told = (side for side in ("positive", "negative") if any(is_among(name, getattr(options, side)) for name in names))
     return next(told, None) or side_of(names[0])
 
 
-def shared_name(file: File) -> str:
+def shared_name(file: File, part: str) -> str:
     """What two lists have in common: `finance` for finance_pos.txt, and the folder's name for positive.txt."""
     if file.sheet:
         return file.path.stem
-    rest = re.sub(r"[-_. ]+", "_", _SIDE.sub("", _spaced(file.path.stem))).strip("_")
-    bare = rest in ("", "words", "list", "terms") or not side_of(file.path.stem)
+    stem = _spaced(file.path.stem)
+    rest = re.sub(r"[-_. ]+", "_", _SIDE.sub("", stem.replace(part, "") if side_of(stem) is None else stem)).strip("_")
+    bare = rest in ("", "words", "list", "terms") or not (side_of(stem) or part in stem)
     return (file.path.parent.name or "words") if bare else rest
 
 

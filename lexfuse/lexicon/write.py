@@ -16,9 +16,10 @@ from lexfuse.io.writers import CELL_CHARACTERS, as_text, write_tables
 from lexfuse.lexicon import export
 from lexfuse.lexicon.options import OUTPUT_FORMATS
 from lexfuse.lexicon.provenance import METADATA_KEY
-from lexfuse.lexicon.schema import provenance_of
+from lexfuse.lexicon.schema import polarities, provenance_of
 
 _BATCH_ROWS = 50_000
+_EXPORTS = {"vader": export.vader, "afinn": export.afinn, "liwc": export.liwc, "yaml": export.quanteda}
 
 
 def check_target(output: StrPath | None, to: str | None, inputs: Iterable[object] = ()) -> None:
@@ -31,9 +32,16 @@ def check_target(output: StrPath | None, to: str | None, inputs: Iterable[object
         check_output(path if path.parent.exists() else path.parent, inputs)
 
 
-def write_lexicon(table: pa.Table, output: StrPath | None = None, to: str | None = None) -> None:
-    """`to` names the format; otherwise the extension does. Standard output gets TSV."""
+def write_lexicon(
+    table: pa.Table, output: StrPath | None = None, to: str | None = None, categories: bool = False
+) -> None:
+    """`to` names the format; otherwise the extension does. Standard output gets TSV.
+
+    Our own formats hold all that the table does. Others get its `categories` if asked, or if it has nothing else.
+    """
     check_target(output, to)
+    if categories and to in ("vader", "afinn", "lists"):
+        raise LexfuseError(f"--to {to}: cannot hold categories; leave out --categories, or write .dic, YAML or a table")
     match format := _format(output, to):
         case "lists":
             _write_lists(table, _list_paths(output))
@@ -46,12 +54,12 @@ def write_lexicon(table: pa.Table, output: StrPath | None = None, to: str | None
         case "json":
             write_pieces(_json(table), output)
         case _:
-            as_lines = {"vader": export.vader, "afinn": export.afinn, "liwc": export.liwc}[format]
-            write_pieces([as_lines(table).encode()], output)
+            kept = table if categories or not len(polar := polarities(table)) else polar
+            write_pieces([_EXPORTS[format](kept).encode()], output)
 
 
 def _format(output: StrPath | None, to: str | None) -> str:
-    return output_format(output, to, OUTPUT_FORMATS, "tsv", {".dic": "liwc"})
+    return output_format(output, to, OUTPUT_FORMATS, "tsv", {".dic": "liwc", ".yml": "yaml", ".yaml": "yaml"})
 
 
 def _list_paths(output: StrPath | None) -> list[Path]:

@@ -40,15 +40,15 @@ CASES = {
     "cut_gloss.txt": (SYNSETS[:-4], ", line 200: is cut off after 200 rows"),
     "joined.txt": (HEADING.format("Positive") + HEADING.format("Negative"), "several lists joined"),
     "cut.xml": ('<sentiment>\n<word form="snug" polarity="1"/>\n<wo', ", line 3: the XML is cut off"),
-    "cut.json": ('{"snug": 1,\n"we', ", line 2, column 1: the JSON is cut off"),
-    "cut.parquet": (b"PAR1 and no more", "cut-off or damaged Parquet"),
+    "cut.json": ('{"snug": 1,\n"we', ", line 2: is not valid JSON"),
+    "cut.parquet": (b"PAR1\x15 and no more", "damaged Parquet"),
     "cut.xlsx": (b"PK\x03\x04 and no more", "cut off"),
     "cut.xls": (b"\xd0\xcf\x11\xe0 and no more", "not a whole"),
     "cut.gz": (gzip.compress(b"snug\t1\n" * 9)[:-9], "cut off"),
     "nul.json": ('{"sn\\u0000ug": 1, "wet": -1}', "NUL"),
     "entities.xml": (ENTITIES, "declares an XML entity"),
     "deep.xml": ("<sentiment>" + "<a>" * 200, "more than 100 deep"),
-    "deep.json": ("[" * 100_000, "nests too deeply"),
+    "deep.json": ("[" * 100_000, "levels deep"),
     "endless.txt": ("a" * (3 << 20), "longer than 1 MiB"),
     "wide.csv": ("a,1" + ",1" * 3_000, "more than 2,000 columns"),
     "bomb.gz": (gzip.compress(b"\n" * (20 << 20)), "over the limit"),
@@ -71,7 +71,7 @@ def test_missing_things(run, tmp_path, lexica):
     assert "no such file" in run("convert", tmp_path / "absent.txt").stderr
     assert "holds no lexicon" in run("convert", tmp_path).stderr
     assert "is not a format" in run("convert", lexica / "vader", "--from", "darth").stderr
-    assert "use --to" in run("convert", lexica / "vader", "-o", tmp_path / "out.txt").stderr
+    assert "give --to" in run("convert", lexica / "vader", "-o", tmp_path / "out.txt").stderr
 
 
 def test_an_input_is_never_replaced(run, saved):

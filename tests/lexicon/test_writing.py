@@ -3,6 +3,7 @@ import io
 import json
 import subprocess
 import sys
+from importlib.resources import files
 
 import pyarrow as pa
 import pytest
@@ -57,9 +58,11 @@ def test_any_words_survive_the_round_trip(tmp_path_factory, to, entries):
 
 @pytest.mark.parametrize("to", OURS)
 def test_every_scale_and_a_fusion_survive_with_their_provenance(to, lexica, fused, tmp_path):
-    for table in (lexfuse.convert([lexica / name for name in built_in()]), lexfuse.convert(lexica / "vader"), fused):
-        lexfuse.convert(table, output=tmp_path / f"table.{to}")
-        assert lexfuse.convert(tmp_path / f"table.{to}").equals(table, check_metadata=True)
+    every = lexfuse.convert([lexica / name for name in built_in()], categories=True)
+    for table in (every, lexfuse.convert(lexica / "vader"), fused):
+        lexfuse.convert(table, output=tmp_path / f"table.{to}", categories=table is every)
+        again = lexfuse.convert(tmp_path / f"table.{to}", categories=table is every)
+        assert again.equals(table, check_metadata=True)
 
 
 def test_a_pipe_carries_a_plain_tsv_and_its_provenance(run, lexica):
@@ -75,13 +78,15 @@ def test_whole_floats_are_written_as_floats(fused, tmp_path):
 
 
 def test_an_edited_table_is_checked_again(run, lexica, saved, labels):
-    text = run("convert", lexica / "afinn").stdout
+    text = run("convert", lexica / "afinn/AFINN-en-165.txt", "--lexicon-name", "afinn").stdout
     assert labels(saved("more.tsv", text + "SNUG\tafinn\t4\tfalse\t\n"))["snug"] == [3]
     assert "outside its scale" in run("convert", saved("more.tsv", text + "dry\tafinn\t9\tfalse\t\n")).stderr
 
 
 def test_a_table_that_lost_its_metadata(lexica):
-    bare = lexfuse.convert([lexica / "warriner", lexica / "own/labels.csv"]).replace_schema_metadata()
+    bare = lexfuse.convert(
+        [lexfuse.convert(lexica / "warriner", name="warriner"), lexica / "own/labels.csv"]
+    ).replace_schema_metadata()
     scales = [source.scale for source in provenance_of(lexfuse.convert(bare)).sources]
     assert scales == [Scale("real", 1, 9, 5), Scale("classes")]
 
@@ -147,10 +152,10 @@ def test_formats_lists_terms_for_every_published_lexicon(run):
 
 
 def test_info_shows_sources_signature_citations_and_restrictions(run, fused, lexica, tmp_path):
-    lexfuse.convert([lexica / "vader", lexica / "labmt"], output=tmp_path / "two.tsv")
+    lexfuse.convert([files("vaderSentiment") / "vader_lexicon.txt", lexica / "nrc_pmi"], output=tmp_path / "two.tsv")
     before, after = run("info", tmp_path / "two.tsv").stdout.split("restrict passing it on")
     assert "|converted:vader@" in before and "Hutto and Gilbert" in before
-    assert after.split() == [":", "labmt:", "CC", "BY-NC-SA", "4.0"]
+    assert after.split() == [":", "nrc_pmi:", *built_in()["nrc_pmi"].licence.split()]
     summary = lexfuse.info(fused)
     assert summary["words"].to_pylist() == [3]
     assert summary.schema.metadata[b"signature"].endswith(b"|fused:mine|model:paper|seed:0")

@@ -1,8 +1,8 @@
 """Text with one row a line: tabs, commas, semicolons, bars or spaces between the cells."""
 
-import csv
 import re
 from collections import Counter
+from collections.abc import Sequence
 from itertools import takewhile
 
 import numpy as np
@@ -10,13 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lexfuse.errors import LexfuseError
-from lexfuse.io.formulas import FORMULA
+from lexfuse.io.delimited import Dialect, records
+from lexfuse.io.formulas import GUARDED
 from lexfuse.lexicon.cells import is_value
 from lexfuse.lexicon.grid import JOINT, SAMPLE_ROWS, Grid, matches
 
 MAX_LINE_BYTES = 1 << 20
 MAX_LINES = 10_000_000
-MAX_LINES_IN_A_CELL = 50
 # In order of preference: `good;0,5` splits at a comma too, and `good, 1` at a space.
 _USUAL = ("\t", ";", "|", ",")
 DELIMITERS = (*_USUAL, ": ", "=", ":", " ")
@@ -52,7 +52,7 @@ def find_delimiter(text: str) -> str:
 def _sets_value_apart(line: str, delimiter: str) -> bool:
     if delimiter not in line.strip():
         return False
-    cells = _split(line.strip(" "), delimiter) or line.split(delimiter)
+    cells = _split(line.strip(" "), delimiter)
     is_padding = delimiter == "\t" and re.search(r"[\w ][,;] *$", cells[0])
     return not is_padding and _has_value(cells[-1:] if delimiter == " " else cells)
 
@@ -66,59 +66,43 @@ def to_grid(text: str, origin: str, delimiter: str) -> Grid:
     if delimiter == " ":
         return _spaced(lines.to_pylist(), origin)
     joined = pc.replace_substring(lines, delimiter, JOINT)
-    quoted = matches(joined, r'(?:^|\x00) *"') if '"' in text else np.zeros(len(lines), bool)
+    quoted = matches(joined, r'(?:^|\x00) *"') & ~matches(lines, r'^"\t') if '"' in text else np.zeros(len(lines), bool)
     if quoted.any():
-        mended = _unquoted(lines.to_pylist(), np.flatnonzero(quoted).tolist(), delimiter)
+        mended = _unquoted(lines.to_pylist(), np.flatnonzero(quoted).tolist(), delimiter, origin)
         quoted[list(mended)] = True
         joined = pc.replace_with_mask(joined, quoted, pa.array([mended[number] for number in sorted(mended)]))
     if delimiter != "\t" and "'" in text:  # The apostrophe that keeps a spreadsheet from running a cell.
-        joined = pc.replace_substring_regex(joined, rf"(^|\x00)'({FORMULA[1:]})", r"\1\2")
+        joined = pc.replace_substring_regex(joined, rf"(^|\x00){GUARDED[1:]}", r"\1\2")
     return Grid.of_joined(origin, joined)
 
 
-def _unquoted(lines: list[str], numbers: list[int], delimiter: str) -> dict[int, str]:
-    """Quotes are undone a line at a time, so that a stray one is a character and never swallows other rows."""
+def _unquoted(lines: list[str], starts: list[int], delimiter: str, origin: str) -> dict[int, str]:
+    """The cells of the rows that begin at the `starts`. A stray quote is a character, as in the entry `"so`."""
+
+    def joins_rows(_: list[str], joined: Sequence[str]) -> bool:
+        return _has_value(joined[0].split(delimiter)) and f'{delimiter}"' not in joined[0]
+
     mended: dict[int, str] = {}
-    for first in numbers:
-        if first in mended:
-            continue
-        last, cells = first, _split(lines[first], delimiter)
-        while cells is None and last - first < MAX_LINES_IN_A_CELL and _continues(lines, first, last + 1, delimiter):
-            last += 1
-            cells = _split(" ".join(lines[first : last + 1]), delimiter) if '"' in lines[last] else None
-        if cells is None:
-            last, cells = first, lines[first].split(delimiter)
-        mended |= {first: JOINT.join(cells), **dict.fromkeys(range(first + 1, last + 1), "")}
+    for record in records(
+        [f"{line}\n" for line in lines], Dialect(delimiter[0], spaced=True), origin, starts, joins_rows
+    ):
+        cells = _split(lines[record.start], delimiter) if record.problem else record.cells
+        mended |= dict.fromkeys(range(record.start, record.end), "") | {record.start: JOINT.join(cells)}
     return mended
 
 
-def _continues(lines: list[str], first: int, number: int, delimiter: str) -> bool:
-    """Whether a line can be the rest of a quoted cell: it does not look like a row of its own."""
-    is_whole_row = delimiter + '"' not in lines[first] and _has_value(lines[first].split(delimiter))
-    if number == len(lines) or is_whole_row:
-        return False
-    cells = lines[number].split(delimiter)
-    closes = '"' in cells[0][1:]
-    return closes or len(cells) == 1 or not _has_value(cells)
-
-
-def _split(line: str, delimiter: str) -> list[str] | None:
-    """None if the quotes do not pair up."""
-    if '"' not in line or line.startswith('"\t'):
+def _split(line: str, delimiter: str) -> list[str]:
+    """One line by itself, whose quoted cells may be padded with spaces."""
+    if '"' not in line:
         return line.split(delimiter)
-    mark = delimiter[0]
-    for spelling in (line, re.sub(rf'" +(?={re.escape(mark)}|$)', '"', line)):
-        csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
-        try:
-            return next(csv.reader([spelling], delimiter=mark, skipinitialspace=True, strict=True))
-        except csv.Error:
-            continue
-    return None
+    unpadded = re.sub(rf'" +(?={re.escape(delimiter[0])}|$)', '"', line)
+    record = next(records([unpadded], Dialect(delimiter[0], spaced=True), ""))
+    return line.split(delimiter) if record.problem else record.cells
 
 
 def _spaced(lines: list[str], origin: str) -> Grid:
     """Phrases hold spaces too, so only as many cells are split off the end as most lines have values there."""
     counts = Counter(len(list(takewhile(is_value, line.split()[:0:-1]))) for line in lines[:SAMPLE_ROWS])
     values = max(counts, key=lambda count: (count > 0, counts[count], -count)) or 1
-    rows = ((line.startswith('"') and _split(line.strip(), " ")) or line.rsplit(None, values) for line in lines)
+    rows = (_split(line.strip(), " ") if re.match('".+"', line) else line.rsplit(None, values) for line in lines)
     return Grid.of_rows(origin, rows, unit="line")

@@ -1,35 +1,21 @@
-"""JSON in the shapes that people give a word list: a map, records, columns, pairs, or lists by polarity."""
+"""JSON in the shapes that people give a word list: a map, records, columns, pairs, or lists by category."""
 
-import json
 from typing import Any
 
 from lexfuse.errors import LexfuseError
+from lexfuse.io.header import find_column
+from lexfuse.io.json import parse_json
 from lexfuse.lexicon.cells import POLARITY_WORDS, is_value
 from lexfuse.lexicon.grid import MAX_COLUMNS, Grid
+from lexfuse.lexicon.headers import SCORE_HEADERS, WORD_HEADERS, is_usual_category
 
 Rows = list[Any]
-
-
-def parse(text: str, origin: str, **hooks: Any) -> Any:
-    """One value, or a list of them if the text is JSON Lines."""
-    decoder = json.JSONDecoder(**hooks)
-    values, end = [], 0
-    try:
-        while (start := json.decoder.WHITESPACE.match(text, end).end()) < len(text):  # type: ignore[attr-defined]
-            value, end = decoder.raw_decode(text, start)
-            values.append(value)
-    except json.JSONDecodeError as error:
-        place = f"{origin}, line {error.lineno}, column {error.colno}"
-        raise LexfuseError(f"{place}: the JSON is cut off or broken ({error.msg}); correct it") from error
-    except (RecursionError, ValueError) as error:
-        raise LexfuseError(f"{origin}: the JSON nests too deeply or has an endless number; flatten it") from error
-    return values[0] if len(values) == 1 else values
 
 
 def to_grid(text: str, origin: str) -> Grid:
     # An object becomes a tuple of pairs, so that a repeated word is merged by the rule and not overwritten.
     try:
-        rows = _rows(parse(text, origin, object_pairs_hook=tuple), origin)
+        rows = _rows(parse_json(text, origin, object_pairs_hook=tuple), origin)
         return Grid.of_rows(origin, rows, range(len(rows)), "entry")
     except (UnicodeError, RecursionError) as error:
         raise LexfuseError(f"{origin}: holds half a character, or nests too deeply; write the JSON again") from error
@@ -52,12 +38,26 @@ def _rows(value: Any, origin: str) -> Rows:
         return [["word", "label"], *([word, key] for key, words in nested.items() for word in words)]
     if {"columns", "data"} <= nested.keys():
         return [nested["columns"], *_rows(nested["data"], origin)[1:]]
+    if len(nested) == len(value) and all(map(_is_words, nested.values())) and not _are_columns(list(nested)):
+        return _categorised(value)
     if len(nested) == len(value) > 1:
         return _all_nested(value, origin)
     # The entries stand beside a name, a version and the like.
     if len(nested) == 1 and (len(value) == 1 or any(isinstance(item, str) for _, item in value)):
         return _rows(nested.popitem()[1], origin)
     return [["word", "score"], *value]
+
+
+def _are_columns(keys: list[str]) -> bool:
+    return len(keys) < 10 and find_column(keys, f"{WORD_HEADERS}|{SCORE_HEADERS}".split("|")) is not None
+
+
+def _categorised(pairs: tuple[tuple[str, list[str]], ...]) -> Rows:
+    """Each word with its categories, as NRCLex has them, or each category with its words. Categories are fewer."""
+    listed = {item for _, items in pairs for item in items}
+    are_categories = len(listed) < len(pairs) or all(map(is_usual_category, listed))
+    header = ["word", "category"] if are_categories else ["category", "word"]
+    return [header, *([key, item] for key, items in pairs for item in items)]
 
 
 def _all_nested(pairs: tuple[tuple[str, Any], ...], origin: str) -> Rows:
