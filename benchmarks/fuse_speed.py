@@ -21,15 +21,15 @@ from lexfuse.lexicon.schema import provenance_of
 
 def training_seconds(sources: tuple[str, ...]) -> float:
     """Of a second run, so that CUDA's start-up is left out, as it is of the peer's figure."""
-    from lexfuse.fusion import models
-    from lexfuse.fusion.device import choose_device
+    from lexfuse.fusion.published import published_posterior
+    from lexfuse.fusion.training import Run
     from lexfuse.fusion.views import vocabulary_of
     from lexfuse.lexicon.read import read_lexica
 
-    vocabulary, run = vocabulary_of(read_lexica(sources)), models.Run(device=choose_device(gpu=True))
-    models.paper(vocabulary, run)
+    vocabulary, run = vocabulary_of(read_lexica(sources)), Run.of(gpu=True)
+    published_posterior(vocabulary, run)
     start = time.perf_counter()
-    models.paper(vocabulary, run)
+    published_posterior(vocabulary, run)
     return time.perf_counter() - start
 
 

@@ -1,89 +1,95 @@
 """What each ingredient of the default fusion adds, beside the baselines and each source alone.
 
-    python -m benchmarks.ingredients SOURCE... --dataset DATASET... [--words RATINGS]
+    python -m benchmarks.ingredients SOURCE... --dataset DATASET... [--anonymous] [--words RATINGS]
 
-Figures are as in `benchmarks.quality`. --words adds the correlation with a lexicon of ratings, on the words that two
-or more sources list.
+Figures are as in `benchmarks.quality`. --anonymous first turns each source into a two-column list of no known format.
+--words adds the correlation with a lexicon of ratings, on the words that two or more sources list.
 """
 
+import csv
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import click
 import numpy as np
-import polars as pl
+import pyarrow as pa
 from scipy.stats import spearmanr
 
 import lexfuse
 from benchmarks.quality import correlation, show, split_of
 from lexfuse.cli.terminal import print_table
-from lexfuse.fusion.evidence import Evidence, default_trust
+from lexfuse.fusion.judging import Court
 from lexfuse.fusion.pooling import Pooling
 from lexfuse.fusion.posterior import polarity_of
+from lexfuse.fusion.training import Run
 from lexfuse.fusion.views import vocabulary_of
+from lexfuse.fusion.votes import Votes, votes_of
 from lexfuse.lexicon.loaded import Lexicon
 from lexfuse.lexicon.loading import lexica_of_table
-from lexfuse.lexicon.schema import provenance_of
+from lexfuse.lexicon.scales import Floats
 from lexfuse.scoring.scorer import Scorer, Settings
-from lexfuse.text.rules import Rules
+from lexfuse.text.rules import Rules, load_rules
 
 
-def variants(sources: tuple[str, ...]) -> Iterator[tuple[str, pl.DataFrame, Rules]]:
-    table = lexfuse.convert(sources)
-    vocabulary, listed = vocabulary_of(table), provenance_of(table).sources
-    pooling, trust = Pooling(vocabulary, "en"), default_trust(listed)
-    rules, whole, equal = pooling.rules, pooling.evidence, dict.fromkeys(trust, 1.0)
+def anonymous_copy(table: pa.Table) -> pa.Table:
+    with TemporaryDirectory() as folder:
+        for number, lexicon in enumerate(lexica_of_table(table), 1):
+            with Path(folder, f"list{number}.csv").open("w", encoding="utf-8", newline="") as file:
+                csv.writer(file).writerows([("word", "score"), *zip(lexicon.words, lexicon.values, strict=True)])
+        return lexfuse.convert(sorted(Path(folder).iterdir()))
 
-    def fused(model: str) -> pl.DataFrame:
-        return pl.DataFrame(lexfuse.fuse(table, model=model)).select("word", "wildcard", value="polarity")
 
-    def pooled(weights: dict[str, float], **changes: np.ndarray) -> pl.DataFrame:
-        pooling.evidence = replace(whole, **changes)
-        value = polarity_of(pooling.posterior(weights).beta)
-        return pl.DataFrame({"word": vocabulary.words, "wildcard": vocabulary.wildcard, "value": value})
+def variants(table: pa.Table) -> Iterator[tuple[str, Lexicon, Rules]]:
+    vocabulary, rules = vocabulary_of(table), load_rules("en")
+    votes, nobody = votes_of(vocabulary, "en"), np.zeros(len(vocabulary.views), dtype=bool)
+    untrained = Court(vocabulary, votes, "en", nobody, Run.of().device).as_it_stands({})
+    trust = {view.source.name: view.source.trust or 1.0 for view in vocabulary.views}
+
+    def lexicon(values: Floats) -> Lexicon:
+        return Lexicon.of(vocabulary.words, values, vocabulary.wildcard)
+
+    def fused(model: str) -> Lexicon:
+        return lexicon(lexfuse.fuse(table, model=model)["polarity"].to_numpy())
+
+    def pooled(votes: Votes) -> Lexicon:
+        pooling = Pooling(vocabulary, votes, untrained.cast, 0.0 * nobody, rules)
+        return lexicon(polarity_of(pooling.posterior(trust).beta))
 
     for each in lexica_of_table(table):
-        yield (
-            f"{each.name} alone",
-            pl.DataFrame({"word": each.words, "wildcard": each.wildcard, "value": each.values}),
-            rules,
-        )
+        yield f"{each.name} alone", each, rules
     for model in "mean", "sentimerge":
         yield f"--model {model}", fused(model), rules
     yield "--model paper, --plain", (paper := fused("paper")), Rules()
     yield "+ text rules", paper, rules
-    yield "+ strength", pooled(equal, said=1.0 * vocabulary.listed, silent=0 * whole.silent), rules
-    yield "+ silence", pooled(equal, said=1.0 * vocabulary.listed, silent=_silence(whole, vocabulary.listed)), rules
-    yield "+ base forms", pooled(equal), rules
-    yield "+ trust", pooled(trust), rules
-    yield "+ learned correction (the default)", fused("anchored"), rules
+    yield "+ graded labels and phrases", pooled(replace(votes, silence=0 * votes.silence)), rules
+    yield "+ silence: the default before training", pooled(votes), rules
+    yield "+ training: the default", fused("anchored"), rules
 
 
-def _silence(whole: Evidence, listed: np.ndarray) -> np.ndarray:
-    """As it would be if no base form spoke for a word."""
-    return whole.silent / np.where(listed, 1, 1 - whole.said)
+def word_agreement(lexicon: Lexicon, ratings: dict[str, float]) -> dict[str, float]:
+    pairs = [
+        (value, ratings[word]) for word, value in zip(lexicon.words, lexicon.values, strict=True) if word in ratings
+    ]
+    return {"words": len(pairs), "Spearman": spearmanr(pairs).statistic if len(pairs) > 2 else float("nan")}
 
 
 @click.command(help=__doc__)
 @click.argument("sources", nargs=-1, required=True)
 @click.option("--dataset", "datasets", multiple=True, required=True, help="A folder with train.* and test.*.")
+@click.option("--anonymous", is_flag=True, help="Hide each source's format.")
 @click.option("--words", help="A lexicon of people's ratings that is none of the sources.")
-def main(sources: tuple[str, ...], datasets: tuple[str, ...], words: str | None) -> None:
-    tests, found = [split_of(dataset, "test") for dataset in datasets], list(variants(sources))
-    scorers = (
-        (name, Scorer(Lexicon.of(*entries["word", "value", "wildcard"]), Settings(rules)))
-        for name, entries, rules in found
-    )
+def main(sources: tuple[str, ...], datasets: tuple[str, ...], anonymous: bool, words: str | None) -> None:
+    table = anonymous_copy(lexfuse.convert(sources)) if anonymous else lexfuse.convert(sources)
+    tests, found = [split_of(dataset, "test") for dataset in datasets], list(variants(table))
+    scorers = ((name, Scorer(lexicon, Settings(rules))) for name, lexicon, rules in found)
     show(datasets, ((n, [correlation(f(t["text"])["polarity"].fill_null(0), t) for t in tests]) for n, f in scorers))
     if words:
-        ratings, mean = lexfuse.convert(words), pl.DataFrame(lexfuse.fuse(sources, model="mean"))
-        first = next(lexica_of_table(ratings))
-        rated = pl.DataFrame({"word": first.words, "rating": first.values})
-        rated = rated.join(mean.filter(pl.col("sources") > 1), "word", "semi")
-        pairs = ((name, entries.join(rated, "word")) for name, entries, _ in found)
-        print_table(
-            {"": n, "words": len(p), "Spearman": spearmanr(p["value"], p["rating"]).statistic} for n, p in pairs
-        )
+        vocabulary, rated = vocabulary_of(table), next(lexica_of_table(lexfuse.convert(words)))
+        confirmed = {vocabulary.words[row] for row in np.flatnonzero(vocabulary.listed.sum(axis=1) > 1)}
+        ratings = {word: value for word, value in zip(rated.words, rated.values, strict=True) if word in confirmed}
+        print_table({"": name, **word_agreement(lexicon, ratings)} for name, lexicon, _ in found)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,9 @@
 """Fitting each lexicon's trust to labelled text."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,7 +13,7 @@ from scipy import optimize
 from lexfuse.corpus.labelled import read_training_rows
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.fusion.pooling import Pooling
-from lexfuse.fusion.posterior import polarity_of
+from lexfuse.fusion.posterior import Posterior, polarity_of
 from lexfuse.lexicon.loaded import Lexicon
 from lexfuse.lexicon.scales import Floats
 from lexfuse.scoring.scorer import Scorer, Settings
@@ -47,36 +50,40 @@ def agreement(polarities: Floats, labels: Floats) -> float:
     return float(np.corrcoef(np.tanh((polarities - polarities.mean()) / polarities.std()), labels)[0, 1])
 
 
-def fit_trust(
-    trials: Sequence[Trial], start: Mapping[str, float], fixed: Collection[str], rows: int | None = None
-) -> dict[str, float]:
-    """The trust near `start` at which the fused values agree best with the labels.
+@dataclass
+class LabelledTexts:
+    """What `fuse --calibrate` was given. The corpora are read once, when first needed."""
 
-    `rows` is how many different rows the trials hold, where they do not share theirs.
-    """
+    corpora: Sequence[Any]
+    options: CorpusOptions
+    label_field: str
+
+    @cached_property
+    def rows(self) -> list[pl.DataFrame]:
+        return [read_training_rows(corpus, self.options, self.label_field) for corpus in self.corpora]
+
+    def fit_trust(self, pooling: Pooling, start: Mapping[str, float], fixed: Collection[str]) -> dict[str, float]:
+        return _best_trust(Trial(pooling, self.rows), start, fixed)
+
+    def settings(self, pooling: Pooling, posterior: Posterior) -> dict[str, Any]:
+        """What the finished fusion records of them."""
+        return {
+            "calibrated_on": [Path(each).name if isinstance(each, str | Path) else "a table" for each in self.corpora]
+        }
+
+
+def _best_trust(trial: Trial, start: Mapping[str, float], fixed: Collection[str]) -> dict[str, float]:
+    """For the lexica that are not `fixed`, the trust near `start` at which scores agree best with the labels."""
     free = [name for name in start if name not in fixed]
 
     def trust_at(changes: Floats) -> dict[str, float]:
-        return {**start, **{name: start[name] * np.exp(change) for name, change in zip(free, changes, strict=True)}}
+        return {name: start[name] * float(np.exp(change)) for name, change in zip(free, changes, strict=True)}
 
     def loss(changes: Floats) -> float:
-        fit = np.mean([trial.agreement(trust_at(changes)) for trial in trials])
-        return float(100 * (SHRINKAGE / (rows or trials[0].rows) * (changes**2).sum() - fit))
+        return 100 * (SHRINKAGE / trial.rows * (changes**2).sum() - trial.agreement({**start, **trust_at(changes)}))
 
     if not free:
-        return dict(start)
+        return {}
     bounds = [(-np.log(MAX_CHANGE), np.log(MAX_CHANGE))] * len(free)
     best = optimize.minimize(loss, np.zeros(len(free)), method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-6})
-    return {name: round(float(weight), 2) if name in free else weight for name, weight in trust_at(best.x).items()}
-
-
-def calibrated(
-    pooling: Pooling,
-    corpora: Sequence[Any],
-    options: CorpusOptions,
-    label_field: str,
-    start: Mapping[str, float],
-    fixed: Collection[str],
-) -> dict[str, float]:
-    labelled = [read_training_rows(corpus, options, label_field) for corpus in corpora]
-    return fit_trust([Trial(pooling, labelled)], start, fixed)
+    return {name: float(f"{weight:.2g}") for name, weight in trust_at(best.x).items()}

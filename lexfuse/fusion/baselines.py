@@ -4,7 +4,6 @@ from itertools import combinations
 
 import numpy as np
 
-from lexfuse.fusion.evidence import shares
 from lexfuse.fusion.posterior import Posterior
 from lexfuse.fusion.prior import NEUTRAL
 from lexfuse.fusion.views import Vocabulary
@@ -12,6 +11,11 @@ from lexfuse.lexicon.scales import Floats
 
 # Lexica that copy one another would otherwise seem free of noise. A share of the prior's variance.
 MIN_VARIANCE = 0.05
+
+
+def shares(polarity: Floats) -> Floats:
+    """A polarity as shares of positive, negative and neutral."""
+    return np.stack([polarity.clip(min=0), (-polarity).clip(min=0), 1 - np.abs(polarity)], axis=-1)
 
 
 def mean(vocabulary: Vocabulary) -> Posterior:

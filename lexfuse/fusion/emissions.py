@@ -20,7 +20,7 @@ MAX_VERDICTS = 10
 MAX_LEVELS = 21
 
 
-class Tally(dist.TorchDistribution):
+class CategoricalCounts(dist.TorchDistribution):
     """Independent draws from one categorical distribution, observed as a count for each class."""
 
     arg_constraints = {}  # noqa: RUF012
@@ -61,7 +61,9 @@ def emission_of(view: View) -> Emission:
 def _tallies(counts: Floats) -> Emission:
     total = counts.sum(axis=1, keepdims=True)
     shares, levels = counts / total, counts.shape[1]
-    return Emission(shares * total.clip(max=MAX_VERDICTS), shares, np.linspace(-1, 1, levels), levels, Tally)
+    return Emission(
+        shares * total.clip(max=MAX_VERDICTS), shares, np.linspace(-1, 1, levels), levels, CategoricalCounts
+    )
 
 
 def _rating_counts(view: View) -> Floats:

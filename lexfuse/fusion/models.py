@@ -1,79 +1,133 @@
-"""The two trained models, from a vocabulary to its posterior."""
+"""From a converted table to a fused one, by any of the models. Only the trained ones load torch."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any
+import math
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol
 
 import numpy as np
-import torch
+import pyarrow as pa
 
-from lexfuse.fusion.batches import Batch, batches_of
-from lexfuse.fusion.device import seeded
-from lexfuse.fusion.emissions import emission_of
+from lexfuse.errors import LexfuseError
+from lexfuse.fusion import baselines
+from lexfuse.fusion.findings import Finding, stored_findings
+from lexfuse.fusion.options import MODELS, require_torch
 from lexfuse.fusion.pooling import Pooling
-from lexfuse.fusion.posterior import Posterior
-from lexfuse.fusion.prior import NEGATIVE, POSITIVE
-from lexfuse.fusion.sentivae import AnchoredEncoder, Encoder, SentiVAE
-from lexfuse.fusion.training import train
-from lexfuse.fusion.views import Vocabulary
-from lexfuse.lexicon.scales import Floats
+from lexfuse.fusion.posterior import Posterior, fused_table
+from lexfuse.fusion.views import Vocabulary, vocabulary_of
+from lexfuse.fusion.votes import votes_of
+from lexfuse.lexicon.provenance import Provenance, Source
+from lexfuse.lexicon.schema import provenance_of, with_provenance
 from lexfuse.progress import Progress, no_progress
+from lexfuse.text.codes import language_code
+from lexfuse.text.rules import DEFAULT_LANGUAGE, rules_if_any
 
-CPU = torch.device("cpu")
+MAX_TRUST = 1000
+BASELINES = {"mean": baselines.mean, "sentimerge": baselines.sentimerge}
+
+
+class Calibrator(Protocol):
+    """Labelled text. Scoring it is the work of a later package."""
+
+    def fit_trust(self, pooling: Pooling, start: Mapping[str, float], fixed: Collection[str]) -> dict[str, float]: ...
+
+    def settings(self, pooling: Pooling, posterior: Posterior) -> dict[str, Any]: ...
 
 
 @dataclass(frozen=True)
-class Run:
+class Fuser:
+    """The choices are checked when it is made, before anything is read."""
+
+    model: str = MODELS[0]
     seed: int = 0
-    device: torch.device = CPU
+    gpu: bool = False
+    trust: Mapping[str, float] = field(default_factory=dict)
+    calibrator: Calibrator | None = None
     progress: Progress = no_progress
 
+    def __post_init__(self) -> None:
+        if self.model not in MODELS:
+            raise LexfuseError(f"--model {self.model}: is not a fusion model; choose from {', '.join(MODELS)}")
+        if (self.trust or self.calibrator) and self.model != "anchored":
+            raise LexfuseError(
+                f"--model {self.model}: has no trust to set; leave out --model, or --trust and --calibrate"
+            )
+        if self.gpu and self.model in BASELINES:
+            raise LexfuseError(f"--model {self.model}: is not trained, and has no use for a GPU; leave out --gpu")
+        for name, weight in self.trust.items():
+            if math.isnan(weight) or not 0 <= weight <= MAX_TRUST:
+                raise LexfuseError(f"--trust {name}={weight:g}: is out of range; give a weight from 0 to {MAX_TRUST}")
+        if self.model not in BASELINES:
+            require_torch("fuse", instead="--model mean")
+            from lexfuse.fusion.device import choose_device
 
-def paper(vocabulary: Vocabulary, run: Run) -> Posterior:
-    omegas, settings = _learn(vocabulary, partial(published_vae, vocabulary), run)
-    cast = [omega[view.label_of] * view.lists[:, None] for omega, view in zip(omegas, vocabulary.views, strict=True)]
-    polarities = np.stack([omega[:, POSITIVE] - omega[:, NEGATIVE] for omega in cast], axis=1)
-    return Posterior(1 + np.sum(cast, axis=0), vocabulary.listed.astype(float), polarities, settings=settings)
+            choose_device(self.gpu)
+
+    def __call__(self, converted: pa.Table, language: str | None = None) -> pa.Table:
+        language = _language(provenance_of(converted).sources, language)
+        vocabulary = vocabulary_of(converted)
+        sources = [view.source for view in vocabulary.views]
+        if self.model in BASELINES:
+            posterior = BASELINES[self.model](vocabulary)
+        elif self.model == "paper":
+            from lexfuse.fusion.published import published_posterior
+            from lexfuse.fusion.training import Run
+
+            posterior = published_posterior(vocabulary, Run.of(self.seed, self.gpu, self.progress))
+        else:
+            posterior, trust = self._anchored(vocabulary, language)
+            sources = [replace(source, trust=trust[source.name]) for source in sources]
+        settings = {"model": self.model, "language": language, **posterior.settings}
+        return with_provenance(fused_table(vocabulary, posterior), Provenance("fused", tuple(sources), settings))
+
+    def _anchored(self, vocabulary: Vocabulary, language: str) -> tuple[Posterior, dict[str, float]]:
+        from lexfuse.fusion.judging import Court
+        from lexfuse.fusion.training import Run
+
+        sources, run = [view.source for view in vocabulary.views], Run.of(self.seed, self.gpu, self.progress)
+        given, votes = _by_source_name(self.trust, sources), votes_of(vocabulary, language)
+        own = {source.name: source.trust for source in sources if source.trust is not None}
+        left_out = np.array([(own | given).get(source.name) == 0 for source in sources])
+        judgement = Court(vocabulary, votes, language, left_out, run.device).judgement(run)
+        usual = [_stated(each, own) for each in judgement.findings]
+        findings = [_stated(each, given) for each in usual]
+        turned = [-1 if each.direction < 0 and each.origin != "stated" else 1 for each in findings]
+        raised = [
+            max(0, 1 - was.trust / now.trust) if now.trust else 0 for was, now in zip(usual, findings, strict=True)
+        ]
+        pooling = Pooling(vocabulary, votes, judgement.cast * turned, np.array(raised), rules_if_any(language))
+        trust = {each.name: each.trust for each in findings}
+        if self.calibrator:
+            fixed = {each.name for each in findings if each.name in given or each.role == "pins" or not each.trust}
+            trust |= self.calibrator.fit_trust(pooling, trust, fixed)
+            findings = [
+                each if each.name in fixed else replace(each, trust=trust[each.name], origin="calibrated")
+                for each in findings
+            ]
+        posterior, settings = pooling.posterior(trust), judgement.settings | {"findings": stored_findings(findings)}
+        if self.calibrator:
+            settings |= self.calibrator.settings(pooling, posterior)
+        return replace(posterior, settings=settings), trust
 
 
-def anchored(pooling: Pooling, trust: Mapping[str, float], run: Run) -> Posterior:
-    omegas, settings = _learn(pooling.vocabulary, partial(_anchored_vae, pooling, trust), run)
-    return replace(pooling.posterior(trust, omegas), settings=settings)
+def _stated(finding: Finding, trust: Mapping[str, float]) -> Finding:
+    return replace(finding, trust=trust[finding.name], origin="stated") if finding.name in trust else finding
 
 
-def published_vae(vocabulary: Vocabulary, device: torch.device) -> tuple[SentiVAE, list[Batch]]:
-    emissions = [emission_of(view) for view in vocabulary.views]
-    vae = SentiVAE(emissions, list(map(Encoder, emissions)), [1.0] * len(emissions))
-    return vae.to(device), batches_of(vocabulary, emissions, np.ones(len(vocabulary.words)), device)
+def _by_source_name(trust: Mapping[str, float], sources: Sequence[Source]) -> dict[str, float]:
+    names = {source.name.lower(): source.name for source in sources}
+    for name in trust:
+        if name.lower() not in names:
+            raise LexfuseError(
+                f"--trust {name}: no such lexicon is being fused; name one of {', '.join(names.values())}"
+            )
+    return {names[name.lower()]: float(weight) for name, weight in trust.items()}
 
 
-def _anchored_vae(pooling: Pooling, trust: Mapping[str, float], device: torch.device) -> tuple[SentiVAE, list[Batch]]:
-    emissions, pseudocounts = [emission_of(view) for view in pooling.vocabulary.views], pooling.pseudocounts(trust)
-    vae = SentiVAE(emissions, list(map(AnchoredEncoder, emissions, pooling.anchors)), pseudocounts.tolist())
-    return vae.to(device), batches_of(pooling.vocabulary, emissions, pooling.evidence.kept(pseudocounts), device)
-
-
-def _learn(
-    vocabulary: Vocabulary, build: Callable[[torch.device], tuple[SentiVAE, list[Batch]]], run: Run
-) -> tuple[list[Floats], dict[str, Any]]:
-    """Train, and return the pseudocount of each lexicon's distinct labels."""
-    with _reproducibly(run):
-        vae, batches = build(run.device)
-        curve, steps = train(vae, batches, run.progress)
-        labels = (torch.arange(len(view.labels), device=run.device) for view in vocabulary.views)
-        omegas = [g(each).detach().double().cpu().numpy() for g, each in zip(vae.encoders, labels, strict=True)]
-    return omegas, {"seed": run.seed, "device": run.device.type, "steps": steps, "elbo": [round(x, 1) for x in curve]}
-
-
-@contextmanager
-def _reproducibly(run: Run) -> Iterator[None]:
-    """Seeded, and on one thread: sums split over threads differ with their number. The caller's state is restored."""
-    threads = torch.get_num_threads()
-    with seeded(run.seed, run.device):
-        torch.set_num_threads(1)
-        try:
-            yield
-        finally:
-            torch.set_num_threads(threads)
+def _language(sources: Sequence[Source], chosen: str | None) -> str:
+    spoken = {source.language: source.name for source in sources if source.language}
+    if len(spoken) > 1 and not chosen:
+        examples = ", ".join(f"{name} is {language}" for language, name in spoken.items())
+        raise LexfuseError(f"the lexica are in different languages ({examples}); to fuse them anyway, give --language")
+    language = chosen or next(iter(spoken), DEFAULT_LANGUAGE)
+    return language_code(language) or language.lower()

@@ -1,77 +1,66 @@
-"""The default model's posterior for every word, from the pseudocount of each lexicon's labels."""
+"""The default model's posterior for every word, from each source's trust and the polarities that it casts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
-from lexfuse.fusion.evidence import PSEUDOCOUNTS, anchor, gather_evidence, shares, with_silence
-from lexfuse.fusion.posterior import Posterior, polarity_of
-from lexfuse.fusion.prior import NEGATIVE, NEUTRAL, POSITIVE
+from lexfuse.fusion.phrases import Phrases
+from lexfuse.fusion.posterior import Posterior
 from lexfuse.fusion.views import Vocabulary
+from lexfuse.fusion.votes import PRIOR_PSEUDOCOUNTS, PSEUDOCOUNTS, REVISING_FORMATS, Votes, revises
 from lexfuse.lexicon.scales import Floats
-from lexfuse.text.rules import Rules, rules_if_any
-
-# Words added up could pass the end of the scale.
-MAX_LITERAL_POLARITY = 0.9
-
-
-class Phrases:
-    """A phrase hides its words from the scorer, so one that only weak sources list is read mostly as its words."""
-
-    def __init__(self, vocabulary: Vocabulary, rules: Rules) -> None:
-        index = {word: number for number, word in enumerate(vocabulary.words)}
-        rows: list[int] = []
-        negators, phrase_of, words, factors = set(rules.negators), [], [], []
-        for phrase, row in index.items():
-            if " " not in phrase and "-" not in phrase.strip("-"):
-                continue
-            parts = phrase.replace("-", " ").split()
-            if len(parts) < 2 or not parts[0].isalpha():
-                continue
-            factor = 1.0
-            for part in parts:
-                if part in negators:
-                    factor = rules.negation_factor
-                elif part in index:
-                    phrase_of.append(len(rows))
-                    words.append(index[part])
-                    factors.append(factor)
-            rows.append(row)
-        self._rows, self._phrase_of, self._words = (np.array(each, dtype=int) for each in (rows, phrase_of, words))
-        self._factors = np.array(factors)
-
-    def blend(self, beta: Floats, spoken: Floats) -> Floats:
-        parts = polarity_of(beta)[self._words] * self._factors
-        literal = np.bincount(self._phrase_of, parts, len(self._rows)).clip(-MAX_LITERAL_POLARITY, MAX_LITERAL_POLARITY)
-        own, doubt = beta[self._rows], (1 - spoken[self._rows, None] / PSEUDOCOUNTS).clip(min=0)
-        # The prior keeps its place in the remainder, so that the phrase stays as uncertain as its sources leave it.
-        literal_beta = (shares(literal) * [1, 1, 0] + (1 - np.abs(literal))[:, None] / 3) * own.sum(axis=1)[:, None]
-        blended = beta.copy()
-        blended[self._rows] = (1 - doubt) * own + doubt * literal_beta
-        return blended
+from lexfuse.text.rules import Rules
 
 
 class Pooling:
-    """All of the default model that needs no training."""
+    """`cast` is words by sources. `raised` has the share of each source's trust that the user added."""
 
-    def __init__(self, vocabulary: Vocabulary, language: str) -> None:
-        self.vocabulary = vocabulary
-        self.rules = rules_if_any(language)
-        self.evidence = gather_evidence(vocabulary, language, self.rules)
-        self.phrases = Phrases(vocabulary, self.rules)
-        self.anchors = [anchor(view) for view in vocabulary.views]
+    def __init__(self, vocabulary: Vocabulary, votes: Votes, cast: Floats, raised: Floats, rules: Rules) -> None:
+        self.vocabulary, self.rules = vocabulary, rules
+        self._votes, self._cast, self._raised = votes, cast, raised
+        self._sources = [view.source for view in vocabulary.views]
+        self._phrases = Phrases(vocabulary.words, rules)
+        revisions = [d for d, source in enumerate(self._sources) if revises(source)]
+        self._revisions = sorted(revisions, key=lambda d: REVISING_FORMATS.index(self._sources[d].format))
 
-    def pseudocounts(self, trust: Mapping[str, float]) -> Floats:
-        return PSEUDOCOUNTS * np.array([trust[view.source.name] for view in self.vocabulary.views], dtype=float)
+    def posterior(self, trust: Mapping[str, float]) -> Posterior:
+        given = np.array([trust[source.name] for source in self._sources], dtype=float)
+        weights, pinned = self._weights(self._votes.listed + self._votes.silence, given), self._pinned(given)
+        pins = pinned.any(axis=1)
+        weights[pins] = pinned[pins] * weights[pins].sum(axis=1, keepdims=True)
+        total, cast = PRIOR_PSEUDOCOUNTS + weights.sum(axis=1), weights * self._cast
+        literal = self._phrases.literal(cast.sum(axis=1) / total) * ~pins
+        # Silence turns pseudocounts neutral and adds none, so that few sources never look like certainty.
+        count = PRIOR_PSEUDOCOUNTS + self._weights(self._votes.listed, given).sum(axis=1)
+        positive, negative = (
+            1
+            - abs(literal)
+            + count
+            * ((side * cast).clip(min=0).sum(axis=1) + PRIOR_PSEUDOCOUNTS * (side * literal).clip(min=0))
+            / total
+            for side in (1, -1)
+        )
+        beta = np.stack([positive, negative, np.maximum(count - positive - negative, 1 - abs(literal))], axis=1)
+        return Posterior(beta, weights, self._cast + 0.0)
 
-    def posterior(self, trust: Mapping[str, float], omegas: Sequence[Floats] | None = None) -> Posterior:
-        """`omegas` holds the shares that each lexicon's distinct labels cast; the anchors give a weighted average."""
-        evidence, pseudocounts = self.evidence, self.pseudocounts(trust)
-        by_lexicon = zip(omegas or self.anchors, evidence.label_of.T, strict=True)
-        cast = np.stack([omega[labels] for omega, labels in by_lexicon], axis=1)
-        spoken = evidence.said * pseudocounts
-        omega = np.einsum("wd,wdk->wk", spoken, cast)
-        beta = 1 + with_silence(omega, evidence.kept(pseudocounts)[:, None], np.eye(3)[NEUTRAL])
-        weights = spoken + evidence.silent * pseudocounts
-        polarities = (cast[..., POSITIVE] - cast[..., NEGATIVE]) * spoken / np.where(weights > 0, weights, 1)
-        return Posterior(self.phrases.blend(beta, spoken.sum(axis=1)), weights, polarities + 0.0)
+    def _weights(self, say: np.ndarray, trust: Floats) -> Floats:
+        """A revision of trust t takes t parts in 1 + t of the say that the prior and the lexica it corrects had."""
+        weights = say * (PSEUDOCOUNTS * trust * [not revises(source) for source in self._sources])
+        for d in self._revisions:
+            rows, yielded = self._votes.listed[:, d], self._corrected_by(d) * (1 - self._raised)
+            taken = trust[d] * (PRIOR_PSEUDOCOUNTS + weights[rows] @ yielded)
+            # The prior's three pseudocounts are fixed, so what does not yield has to grow.
+            weights[rows] *= 1 + trust[d] * (1 - yielded)
+            weights[rows, d] = taken
+        return weights
+
+    def _corrected_by(self, d: int) -> np.ndarray:
+        """The sources that a revision was built on, so that a list which is added later keeps its say."""
+        credited = {each.name for each in self._sources[d].built_from if each.kind == "lexicon"}
+        named = np.array([source.name in credited for source in self._sources])
+        return named if named.any() else ~named
+
+    def _pinned(self, trust: Floats) -> np.ndarray:
+        """Words by sources: the zeros that are listed for a reason."""
+        holds = (trust > 0) & [revises(source) and bool(source.reason) for source in self._sources]
+        return holds & self._votes.listed & (self._cast == 0)

@@ -1,4 +1,4 @@
-"""SentiVAE (Hoyle et al. 2019), in the paper's symbols, and the anchored variant that `fuse` takes by default."""
+"""SentiVAE (Hoyle et al. 2019), in the paper's symbols."""
 
 import pyro
 import pyro.distributions as dist
@@ -6,15 +6,11 @@ import torch
 from pyro import poutine
 from torch import Tensor, nn
 
-from lexfuse.fusion.batches import Batch
 from lexfuse.fusion.emissions import Emission
-from lexfuse.fusion.evidence import with_silence
-from lexfuse.fusion.prior import NEGATIVE, NEUTRAL, POSITIVE
-from lexfuse.lexicon.scales import Floats
+from lexfuse.fusion.minibatches import Minibatch
+from lexfuse.fusion.prior import NEGATIVE, POSITIVE
 
 HIDDEN_UNITS = 32
-# The anchored encoder may scale each part of a label by e to this power, either way.
-MAX_CORRECTION = 0.25
 
 
 def _decoder(outputs: int) -> nn.Sequential:
@@ -41,30 +37,14 @@ class Encoder(nn.Module):
         return self.g(self.inputs[labels]).softmax(-1)
 
 
-class AnchoredEncoder(Encoder):
-    """Left free, an encoder saturates and "good" is as strong as "superb". This one only corrects the label."""
-
-    def __init__(self, emission: Emission, anchor: Floats) -> None:
-        super().__init__(emission)
-        self.anchor = nn.Buffer(torch.tensor(anchor, dtype=torch.float32))
-        nn.init.zeros_(self.g.get_parameter("2.weight"))
-
-    def forward(self, labels: Tensor) -> Tensor:
-        corrected = self.anchor[labels] * (MAX_CORRECTION * self.g(self.inputs[labels]).tanh()).exp()
-        return corrected / corrected.sum(-1, keepdim=True)
-
-
 class SentiVAE(nn.Module):
-    """As published, each lexicon casts one pseudocount and `kept` is 1: silence says nothing."""
-
-    def __init__(self, emissions: list[Emission], encoders: list[Encoder], pseudocounts: list[float]) -> None:
+    def __init__(self, emissions: list[Emission]) -> None:
         super().__init__()
-        self.likelihoods, self.pseudocounts = [emission.likelihood for emission in emissions], pseudocounts
-        self.encoders = nn.ModuleList(encoders)
+        self.likelihoods = [emission.likelihood for emission in emissions]
+        self.encoders = nn.ModuleList(map(Encoder, emissions))
         self.decoders = nn.ModuleList(_decoder(emission.rho_size) for emission in emissions)
-        self.neutral = nn.Buffer(torch.eye(3)[NEUTRAL])
 
-    def model(self, batch: Batch) -> None:
+    def model(self, batch: Minibatch) -> None:
         with pyro.plate("words", len(batch.alpha), device=str(batch.alpha.device)), poutine.scale(scale=batch.count):
             z = pyro.sample("z", dist.Dirichlet(batch.alpha))
         for d, labels in batch.labels.items():
@@ -72,11 +52,10 @@ class SentiVAE(nn.Module):
             with pyro.plate(f"words_{d}", len(rho), device=str(rho.device)), poutine.scale(scale=labels.count):
                 pyro.sample(f"x_{d}", self.likelihoods[d](rho), obs=labels.x)
 
-    def guide(self, batch: Batch) -> None:
-        omega = torch.zeros_like(batch.alpha)
+    def guide(self, batch: Minibatch) -> None:
+        beta = torch.ones_like(batch.alpha)
         for d, labels in batch.labels.items():
-            omega_d = self.encoders[d](labels.distinct).index_select(0, labels.which)
-            omega = omega.index_add(0, labels.rows, omega_d, alpha=self.pseudocounts[d])
-        beta = 1 + with_silence(omega, batch.kept, self.neutral)
+            omega = self.encoders[d](labels.distinct).index_select(0, labels.which)
+            beta = beta.index_add(0, labels.rows, omega)
         with pyro.plate("words", len(beta), device=str(beta.device)), poutine.scale(scale=batch.count):
             pyro.sample("z", dist.Dirichlet(beta))

@@ -4,9 +4,10 @@ from lexfuse.lexicon.provenance import Provenance
 
 
 def signature(provenance: Provenance) -> str:
-    """Each source comes with the start of its file's hash. A training curve is no setting, and is left out."""
+    """Each source comes with the start of its file's hash. What training found is no setting, and is left out."""
     sources = "+".join(each.name + f"@{each.sha256[:8]}" * bool(each.sha256) for each in provenance.sources)
-    settings = [f"{name}:{_short(value)}" for name, value in provenance.settings.items() if _short(value)]
+    chosen = {name: _short(value) for name, value in provenance.settings.items() if name != "findings"}
+    settings = [f"{name}:{value}" for name, value in chosen.items() if value]
     return "|".join([f"lexfuse:{provenance.lexfuse_version}", f"{provenance.kind}:{sources}", *settings])
 
 

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pyarrow as pa
 
+from lexfuse.errors import LexfuseError
 from lexfuse.io.files import StrPath, whole_file
 from lexfuse.io.printable import printable
 from lexfuse.lexicon.scales import described, spelled
@@ -20,6 +21,11 @@ from lexfuse.report.figures import Figure
 from lexfuse.report.inside import Inside
 
 CONTESTED_WORDS = 25
+
+
+def check_report(output: StrPath | None) -> None:
+    if output is not None and Path(output).suffix.lower() not in (".html", ".htm"):
+        raise LexfuseError(f"--report {output}: is a web page; end its name in .html")
 
 
 def write_report(fused: pa.Table, output: StrPath) -> None:

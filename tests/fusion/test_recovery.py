@@ -8,8 +8,9 @@ from scipy.stats import spearmanr
 
 import lexfuse
 from benchmarks.plain_sentivae import PlainSentiVAE
-from lexfuse.fusion import models, training
+from lexfuse.fusion import training
 from lexfuse.fusion.options import MODELS
+from lexfuse.fusion.published import published_vae
 from lexfuse.fusion.views import vocabulary_of
 from lexfuse.lexicon.schema import provenance_of
 
@@ -66,8 +67,8 @@ def test_training_raises_the_elbo_and_stops_once_it_is_level(by_paper):
 def test_the_elbo_on_label_patterns_is_that_of_plain_pyro_on_words(five):
     pyro.set_rng_seed(0)
     vocabulary = vocabulary_of(lexfuse.convert(five))
-    vae, batches = models.published_vae(vocabulary, models.CPU)
-    training.train(vae, batches, lambda *_: None)
+    vae, batches = published_vae(vocabulary, torch.device("cpu"))
+    training.train_published(vae, batches, lambda *_: None)
     plain = PlainSentiVAE(vocabulary)
     plain.decoders.load_state_dict(vae.decoders.state_dict())
     for theirs, ours in zip(plain.encoders, vae.encoders, strict=True):

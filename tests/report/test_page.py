@@ -40,8 +40,8 @@ def test_the_page_is_self_contained_and_shows_words_as_typed(rivals, tmp_path):
     assert [text for text in page.texts if text in AWKWARD] == AWKWARD
     assert "25% of 8" in page.texts
     assert not page.tags & {"script", "link", "iframe"}
-    triangle, readings, curve = page.pictures
-    assert ("neutral" in triangle, "fond" in readings, "ELBO" in curve) == (True, True, True)
+    triangle, readings = page.pictures
+    assert ("neutral" in triangle, "fond" in readings) == (True, True)
 
 
 @pytest.mark.parametrize("model", ["mean", "sentimerge", "paper"])
@@ -53,5 +53,7 @@ def test_every_model_has_a_page_even_of_one_source(rivals, tmp_path, model):
 
 
 def test_the_page_never_takes_the_place_of_the_lexicon(run, rivals, tmp_path):
-    result = run("fuse", *rivals, "-o", tmp_path / "fused.tsv", "--report", tmp_path / "fused.tsv")
-    assert (result.exit_code, (tmp_path / "fused.tsv").exists()) == (1, False)
+    both = tmp_path / "fused.html"
+    result = run("fuse", *rivals, "-o", both, "--to", "tsv", "--report", both)
+    assert (result.exit_code, both.exists()) == (1, False)
+    assert "is named for two outputs" in result.stderr

@@ -9,7 +9,6 @@ from torch import Tensor
 from lexfuse.fusion.emissions import Emission
 from lexfuse.fusion.prior import prior
 from lexfuse.fusion.views import SILENT, Vocabulary, distinct_rows
-from lexfuse.lexicon.scales import Floats
 
 BATCH_ROWS = 3000
 # One sample of z stands for at most this share of the words; more would make the gradient noisy.
@@ -19,7 +18,7 @@ MIN_ROWS = 500
 
 
 @dataclass(frozen=True)
-class Labels:
+class Observed:
     """What one lexicon says in one batch."""
 
     rows: Tensor
@@ -30,14 +29,13 @@ class Labels:
 
 
 @dataclass(frozen=True)
-class Batch:
+class Minibatch:
     count: Tensor  # How many words each row stands for.
     alpha: Tensor
-    kept: Tensor  # The share of polarity that silence leaves, on average over those words.
-    labels: dict[int, Labels]
+    labels: dict[int, Observed]
 
 
-def batches_of(vocabulary: Vocabulary, emissions: list[Emission], kept: Floats, device: torch.device) -> list[Batch]:
+def minibatches_of(vocabulary: Vocabulary, emissions: list[Emission], device: torch.device) -> list[Minibatch]:
     def tensor(values: np.ndarray) -> Tensor:
         return torch.tensor(values, dtype=torch.float32 if values.dtype.kind == "f" else torch.int64, device=device)
 
@@ -45,17 +43,17 @@ def batches_of(vocabulary: Vocabulary, emissions: list[Emission], kept: Floats, 
     firsts, pattern_of = distinct_rows(label_of)
     words = np.bincount(pattern_of)
     copies = np.ceil(words / max(len(label_of) * MAX_SHARE_OF_A_ROW, min(1, len(label_of) / MIN_ROWS))).astype(int)
-    count, alpha, kept = words / copies, prior(vocabulary)[firsts], np.bincount(pattern_of, kept) / words
+    count, alpha = words / copies, prior(vocabulary)[firsts]
 
-    def batch(patterns: np.ndarray) -> Batch:
+    def batch(patterns: np.ndarray) -> Minibatch:
         labels = {}
         for d, (emission, label) in enumerate(zip(emissions, label_of[firsts[patterns]].T, strict=True)):
             if (rows := np.flatnonzero(label != SILENT)).size:
                 distinct, which = np.unique(label[rows], return_inverse=True)
-                labels[d] = Labels(
+                labels[d] = Observed(
                     *map(tensor, (rows, emission.x[label[rows]], count[patterns[rows]], distinct, which))
                 )
-        return Batch(tensor(count[patterns]), tensor(alpha[patterns]), tensor(kept[patterns, None]), labels)
+        return Minibatch(tensor(count[patterns]), tensor(alpha[patterns]), labels)
 
     # Dealt out like cards from a sorted pack, so that every batch is a fair sample.
     pack = np.repeat(np.arange(len(firsts)), copies)

@@ -1,0 +1,86 @@
+"""The default model: SentiVAE's pooling of pseudocounts, with encoders that are trained to predict a witness.
+
+A lexicon that reconstructs itself, or its copy, proves nothing. Here it earns trust by what it adds to the others.
+"""
+
+from dataclasses import dataclass
+
+import pyro
+import pyro.distributions as dist
+import torch
+from pyro import poutine
+from pyro.infer import config_enumerate, infer_discrete
+from torch import Tensor, nn
+from torch.distributions import transform_to
+
+from lexfuse.fusion.votes import PRIOR_PSEUDOCOUNTS, PSEUDOCOUNTS
+
+
+@dataclass(frozen=True)
+class Hearing:
+    """The words that the witness knows. The first three are words by lexica, as in `Votes`."""
+
+    label: Tensor
+    listed: Tensor
+    silence: Tensor
+    commonness: Tensor
+    verdict: Tensor  # The witness's value, in units of its spread,
+    weight: Tensor  # and how much it counts.
+
+
+@infer_discrete(first_available_dim=-2, temperature=0)
+@config_enumerate
+def directions(agreement: Tensor, error: Tensor) -> Tensor:
+    """Which way up each lexicon most probably is: -1 reversed, 0 noise, 1 as written."""
+    with pyro.plate("lexica", len(agreement)):
+        direction = pyro.sample("direction", dist.Categorical(logits=torch.tensor([-6.0, -4.0, 0.0]))) - 1
+        spread = torch.hypot(error, 0.05 + 0.15 * direction.abs())
+        pyro.sample("agreement", dist.Normal(0.6 * direction, spread), obs=agreement)
+    return direction
+
+
+class Anchored(nn.Module):
+    """Takes, for each lexicon, its direction, its copies, its lowest and highest label, and whether it is graded."""
+
+    def __init__(self, direction: Tensor, copies: Tensor, low: Tensor, high: Tensor, graded: Tensor) -> None:
+        super().__init__()
+        self.direction, self.copies, self.low, self.high, self.graded = direction, copies, low, high, graded
+        each, one = torch.ones_like(copies), copies.new_ones(())
+        self.priors = {
+            "trust": dist.Gamma(3 * each, 2 * each),
+            "neutral": dist.Normal(0 * each, 0.2 * each),  # The label that means no sentiment.
+            "strength": dist.Beta(6 * each, 2 * each),  # What the end of the scale is worth.
+            "bend": dist.Gamma(12 * each, 11 * each),  # Above 1, mild labels count for less than they say.
+            "gain": dist.Normal(1.5 * one, one),  # The log of the witness's own scale,
+            "drift": dist.Normal(0 * one, one),  # and how that changes with a word's frequency.
+        }
+        self.error = dist.StudentT(4 * one, 0 * one, one)  # Heavy tails forgive a domain its own terms.
+        modes = {name: transform_to(prior.support).inv(prior.mode).clone() for name, prior in self.priors.items()}
+        self.free = nn.ParameterDict(modes)
+
+    def model(self, words: Hearing) -> None:
+        gain, drift = (pyro.sample(name, self.priors[name]) for name in ("gain", "drift"))
+        with pyro.plate("lexica", len(self.copies), device=str(gain.device)), poutine.scale(scale=1 / self.copies):
+            trust, *scale = (pyro.sample(name, self.priors[name]) for name in ("trust", "neutral", "strength", "bend"))
+        votes = PSEUDOCOUNTS * trust * self.direction.abs() / self.copies
+        omega = words.listed * self.direction * self.encode(words.label, *scale)
+        polarity = omega @ votes / (PRIOR_PSEUDOCOUNTS + (words.listed + words.silence) @ votes)
+        expected = polarity * (gain + drift * words.commonness).exp()
+        with pyro.plate("words", len(expected), device=str(gain.device)), poutine.scale(scale=words.weight):
+            pyro.sample("verdict", self.error, obs=words.verdict - expected)
+
+    def guide(self, words: Hearing) -> None:
+        for name, value in self.estimates().items():
+            pyro.sample(name, dist.Delta(value))
+
+    def estimates(self) -> dict[str, Tensor]:
+        return {name: transform_to(prior.support)(self.free[name]) for name, prior in self.priors.items()}
+
+    def encode(self, label: Tensor, neutral: Tensor, strength: Tensor, bend: Tensor) -> Tensor:
+        """The polarity that a label casts. Centring leaves the farthest label as far from zero as it was."""
+        neutral = neutral * self.graded
+        stretch = torch.maximum(self.high, -self.low) / torch.maximum(self.high - neutral, neutral - self.low).clamp(
+            1e-6
+        )
+        offset = (label - neutral) * stretch
+        return strength * offset * (offset.abs() + 1e-6) ** (bend - 1)

@@ -1,0 +1,95 @@
+"""What a fusion learned about each source, as it is stored, and in words."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from lexfuse.lexicon.provenance import Provenance
+
+# A short list may well hold just the words on which its author disagrees with everybody.
+MIN_SHARED = 30
+# Smaller departures from a scale as it is written are not worth a remark.
+NOTABLE_SHIFT, NOTABLE_BEND = 0.1, 1.15
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    trust: float
+    origin: str = "learned"  # Of the trust: learned, assumed, stated or calibrated.
+    role: str = "judged"  # Or unjudged, witness, revision or pins.
+    shared: int = 0  # The words that it shares with the witness,
+    agreement: float = 0.0  # and their correlation.
+    direction: int = 1  # As the witness suggests: -1 reversed, 0 noise.
+    shift: float = 0.0  # The neutral point on the rescaled scale,
+    neutral: float = 0.0  # and on the source's own.
+    strength: float = 1.0
+    bend: float = 1.0
+    copies: list[str] = field(default_factory=list)
+
+    def in_words(self) -> str:
+        return "; ".join([*self._standing(), *self._scale(), *self._copying()])
+
+    def _standing(self) -> list[str]:
+        evidence = f"{self.agreement:.2f} on {self.shared:,} words"
+        overrule = f"--trust {self.name}=1 would take it as written"
+        if self.origin == "stated" and not self.trust:
+            return ["left out"]
+        if self.role == "pins":
+            return ["holds its words at zero"]
+        if self.role == "revision":
+            return [f"has {self.trust / (1 + self.trust):.0%} of the say on its words, and is taken as written"]
+        if self.role == "witness":
+            return ["stands in as the witness, and is trusted as far as the best of the others"]
+        if self.role == "unjudged":
+            return [
+                "taken as written" + ", as it shares too few words with the witness to be judged" * (self.shared > 0)
+            ]
+        if self.direction == 1:
+            return [f"agrees {_how_well(self.agreement)} with the witness ({evidence})"]
+        looks = f"looks {'reversed' if self.direction else 'like noise'} (agreement with the witness {evidence})"
+        if self.origin == "stated":
+            return [f"{looks}, but is taken as written"]
+        return [f"{looks}, and is {'turned round' if self.direction else 'set aside'}", overrule]
+
+    def _scale(self) -> list[str]:
+        remarks = [f"its neutral point is near {self.neutral:.2g}, and is moved to zero"] * (
+            abs(self.shift) > NOTABLE_SHIFT
+        )
+        if not 1 / NOTABLE_BEND < self.bend < NOTABLE_BEND:
+            remarks.append(f"its mild labels count for {'less' if self.bend > 1 else 'more'} than they say")
+        return remarks
+
+    def _copying(self) -> list[str]:
+        is_shared = self.copies and self.trust and self.origin != "stated"
+        return [f"is much the same as {' and '.join(self.copies)}, so they share one say"] if is_shared else []
+
+
+def _how_well(agreement: float) -> str:
+    return "well" if agreement >= 0.6 else "fairly" if agreement >= 0.4 else "poorly"
+
+
+def stored_findings(findings: Sequence[Finding]) -> list[dict[str, Any]]:
+    return [asdict(each) for each in findings]
+
+
+def findings_of(provenance: Provenance) -> list[Finding]:
+    return [Finding(**each) for each in provenance.settings.get("findings", [])]
+
+
+def about_the_witness(provenance: Provenance) -> str:
+    name = provenance.settings.get("witness")
+    if any(each.role == "witness" for each in findings_of(provenance)):
+        return f"no view learned from text fits these sources, so they are judged against {name}, the most typical"
+    if name:
+        return "the sources are judged against a witness: word values learned from text, which copied none of them"
+    return (
+        "the sources are not judged: that takes a view learned from text that knows their words, or three that overlap"
+    )
+
+
+def explanation(provenance: Provenance) -> list[str]:
+    """The lines that `fuse` prints."""
+    findings = findings_of(provenance)
+    lines = [f"{each.name}: trust {each.trust:g} ({each.origin}); {each.in_words()}" for each in findings]
+    return [about_the_witness(provenance), *lines] if findings else []

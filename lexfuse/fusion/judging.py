@@ -1,0 +1,132 @@
+"""Putting the lexica before a witness, and what the default model makes of them."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from lexfuse.fusion.anchored import Anchored, Hearing, directions
+from lexfuse.fusion.findings import MIN_SHARED, Finding
+from lexfuse.fusion.training import Run, train_anchored
+from lexfuse.fusion.views import Ints, View, Vocabulary
+from lexfuse.fusion.votes import Votes, revises
+from lexfuse.fusion.witness import COPY_LIKENESS, Witness, agreement_with, likeness, witnesses
+from lexfuse.lexicon.scales import Floats
+
+# An error costs more the more often its word is met. Past "happy", the witness knows its corpora more than the word.
+WEIGHT_GROWTH, MAX_COMMONNESS = 5.6, 1.0
+# The witness errs alike on related words, so a middling word is far less than one independent observation.
+MIDDLING_WEIGHT = 0.03
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Each source beside one witness."""
+
+    witness: Witness | None
+    agreement: Floats
+    shared: Ints
+    direction: Ints
+
+
+@dataclass(frozen=True)
+class Judgement:
+    findings: list[Finding]
+    cast: Floats  # Words by sources: the polarity of each label, before any list is turned round.
+    settings: dict[str, Any]
+
+
+class Court:
+    """The model and its data. Sources that are `left_out` have no part in what is learned of the others."""
+
+    def __init__(
+        self, vocabulary: Vocabulary, votes: Votes, language: str, left_out: NDArray[np.bool_], device: torch.device
+    ) -> None:
+        self._views, self._votes, self._device = vocabulary.views, votes, device
+        self._heard = ~left_out & [not revises(view.source) for view in self._views]
+        self._alike = np.maximum(likeness(votes) * np.outer(self._heard, self._heard), np.eye(len(left_out)))
+        self._compared = self._compare(vocabulary, language)
+        self._standing_in = np.zeros_like(left_out)
+        if (witness := self._compared.witness) and witness.peer is not None:
+            self._standing_in = self._alike[witness.peer] > COPY_LIKENESS
+        direction = self._compared.direction * (self._heard & ~self._standing_in)
+        numbers = direction, self._alike.sum(axis=1), votes.label.min(axis=0), votes.label.max(axis=0), votes.graded
+        self.model = Anchored(*map(self._tensor, numbers))
+        self.hearing = self._hearing(witness) if witness else None
+
+    def judgement(self, run: Run) -> Judgement:
+        if not (self.hearing and self._compared.witness):
+            return self.as_it_stands({})
+        curve, steps = train_anchored(self.model, self.hearing, run.progress)
+        return self.as_it_stands({"witness": self._compared.witness.name, **run.settings(curve, steps)})
+
+    def as_it_stands(self, settings: dict[str, Any]) -> Judgement:
+        with torch.no_grad():
+            found = self.model.estimates()
+            read = self.model.encode(
+                self._tensor(self._votes.label), found["neutral"], found["strength"], found["bend"]
+            )
+        numbers = {name: value.detach().double().cpu().numpy() for name, value in found.items()}
+        trust = numbers["trust"] * np.abs(self._compared.direction)
+        trust[self._standing_in] = trust[self._heard & ~self._standing_in].max(initial=0) or 1
+        numbers |= {"trust": trust / self._alike.sum(axis=1), "neutral": numbers["neutral"] * self._votes.graded}
+        is_revision = [revises(view.source) for view in self._views]
+        cast = np.where(is_revision, self._votes.label, read.cpu().numpy() * self._votes.listed)
+        return Judgement([self._finding(d, numbers) for d in range(len(self._views))], cast, settings)
+
+    def _compare(self, vocabulary: Vocabulary, language: str) -> Comparison:
+        """With the first witness that some lexicon bears out. One that none does may not speak their language."""
+        can_be_judged = self._heard & [view.source.language in (None, language) for view in self._views]
+        for witness in witnesses(vocabulary, self._votes, self._heard, language):
+            agreement, shared = agreement_with(witness.values, self._votes)
+            shared = shared * can_be_judged
+            error = (shared - MIN_SHARED).clip(min=1e-6) ** -0.5
+            direction = directions(torch.tensor(agreement), torch.tensor(error)).numpy()
+            bears_out = (shared > MIN_SHARED) & (direction != 0) & (np.arange(len(shared)) != witness.peer)
+            if bears_out.any():
+                return Comparison(witness, agreement, shared, direction)
+        nothing = np.zeros(len(self._views), dtype=np.int64)
+        return Comparison(None, 0.0 * nothing, nothing, nothing + 1)
+
+    def _hearing(self, witness: Witness) -> Hearing:
+        votes, known = self._votes, ~np.isnan(witness.values)
+        verdict, commonness = witness.values[known], votes.commonness[known].clip(max=MAX_COMMONNESS)
+        weight = MIDDLING_WEIGHT * WEIGHT_GROWTH**commonness
+        verdict = verdict / np.sqrt(np.average(verdict**2, weights=weight))
+        # A list that is too short to be judged keeps its prior, as the model hears nothing of it.
+        listed, silence = (each[known] * (self._compared.shared > MIN_SHARED) for each in (votes.listed, votes.silence))
+        return Hearing(*map(self._tensor, (votes.label[known], listed, silence, commonness, verdict, weight)))
+
+    def _finding(self, d: int, numbers: dict[str, Floats]) -> Finding:
+        source, compared = self._views[d].source, self._compared
+        if revises(source):
+            return Finding(source.name, 1.0, "assumed", "pins" if source.reason else "revision")
+        trust, shift, strength, bend = (float(numbers[name][d]) for name in ("trust", "neutral", "strength", "bend"))
+        alike = np.flatnonzero(self._alike[d] > COPY_LIKENESS)
+        finding = Finding(
+            source.name,
+            float(f"{trust:.2g}"),
+            shared=int(compared.shared[d]),
+            agreement=round(float(compared.agreement[d]), 2),
+            direction=int(compared.direction[d]),
+            shift=round(shift, 2),
+            neutral=round(_on_its_own_scale(shift, self._views[d]), 3),
+            strength=round(strength, 2),
+            bend=round(bend, 2),
+            copies=[self._views[other].source.name for other in alike if other != d],
+        )
+        if compared.witness and compared.witness.peer == d:
+            return replace(finding, origin="assumed", role="witness")
+        return finding if finding.shared > MIN_SHARED else replace(finding, origin="assumed", role="unjudged")
+
+    def _tensor(self, values: NDArray[np.generic]) -> torch.Tensor:
+        return torch.tensor(values, dtype=torch.float32, device=self._device)
+
+
+def _on_its_own_scale(polarity: float, view: View) -> float:
+    if view.source.scale.kind not in ("real", "ratings"):
+        return polarity
+    order = np.argsort(view.polarity)
+    return float(np.interp(polarity, view.polarity[order], np.nanmean(view.labels, axis=1)[order]))

@@ -1,0 +1,57 @@
+"""What each lexicon says about each word, or leaves unsaid, before anything is learned."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lexfuse.fusion.views import Vocabulary
+from lexfuse.lexicon.provenance import Source
+from lexfuse.lexicon.scales import Floats
+from lexfuse.text.entries import TermKind, kind_of
+from lexfuse.text.frequencies import frequencies
+
+# Cast by a lexicon of trust 1. Against the prior's three, one such source keeps over half of its label.
+PSEUDOCOUNTS, PRIOR_PSEUDOCOUNTS = 4.0, 3.0
+# Sources of these formats were made on the fused scale, to correct a fusion. They do so in this order.
+REVISING_FORMATS = ("labelled", "learned", "induced")
+# Silence about a word as frequent as "queue" weighs as much as a label, and this many times more for each tenfold.
+MIDDLING_FREQUENCY, SILENCE_GROWTH = 1e-5, 2.6
+RAREST_FREQUENCY = 1e-7
+# With this many terms of a kind, a lexicon could have listed any of them. No lexicon tries to list all phrases.
+FULL_SIZE = {TermKind.WORD: 1500, TermKind.EMOTICON: 500, TermKind.EMOJI: 500}
+
+
+@dataclass(frozen=True)
+class Votes:
+    """The tables are words by sources."""
+
+    label: Floats  # Rescaled to [-1, 1], and 0 for silence.
+    listed: NDArray[np.bool_]
+    silence: Floats  # What leaving the word out weighs, in labels.
+    commonness: Floats  # Of each word: 0 if it is middling, and 1 more for each tenfold.
+    graded: NDArray[np.bool_]  # Of each source: it has more labels than negative, neutral and positive.
+
+
+def revises(source: Source) -> bool:
+    return source.format in REVISING_FORMATS
+
+
+def votes_of(vocabulary: Vocabulary, language: str) -> Votes:
+    listed = vocabulary.listed
+    stems = [word[:-1] if wild else word for word, wild in zip(vocabulary.words, vocabulary.wildcard, strict=True)]
+    kinds, commonness = np.array([kind_of(stem) for stem in stems]), _commonness(stems, language)
+    reach = np.zeros((len(TermKind), listed.shape[1]))
+    for kind, full_size in FULL_SIZE.items():
+        reach[kind] = (listed[kinds == kind].sum(axis=0) / full_size).clip(max=1)
+    reach *= [not revises(view.source) for view in vocabulary.views]
+    silence = ~listed * reach[kinds] * SILENCE_GROWTH ** commonness[:, None]
+    graded = np.array([len(np.unique(view.polarity)) > 3 for view in vocabulary.views])
+    return Votes(vocabulary.polarities.clip(-1, 1), listed, silence, commonness, graded)
+
+
+def _commonness(words: list[str], language: str) -> Floats:
+    """In a language without a frequency list, all words are middling."""
+    if (shares := frequencies(words, language)) is None:
+        return np.zeros(len(words))
+    return np.log10(shares.clip(min=RAREST_FREQUENCY) / MIDDLING_FREQUENCY)
