@@ -16,7 +16,8 @@ _BITS = 62
 # Python's numbers grow and machine words wrap, and below this mask they agree.
 _MASK = (1 << _BITS) - 1
 _MULTIPLIER = 0x278DDE6E5FD29F05
-_SLOTS_A_KEY = 3
+_SLOTS_A_KEY = 4
+_EMPTY = 1 << _BITS
 
 
 @hot_step
@@ -48,19 +49,17 @@ def key_between(chars: Array, start: int, stop: int) -> int:
 def find(table: Array, key: int) -> int:
     """What the table holds for a key, or 0."""
     slot = 2 * (key >> table[0]) + 2
-    while table[slot + 1]:
-        if table[slot] == key:
-            return table[slot + 1]
+    while table[slot] < key:
         slot += 2
-    return 0
+    return table[slot + 1] * (table[slot] == key)  # A branch here would be guessed wrongly half the time.
 
 
 def table_of(keys: Ints, values: Ints) -> Ints:
-    """Open addressing, for keys that are sorted and distinct. No value is 0, and the first cell holds the shift."""
-    shift = _BITS - (_SLOTS_A_KEY * len(keys) // 2 + 1).bit_length()
+    """Open addressing, for keys that are sorted and distinct. They stay in order, after a cell for the shift."""
+    shift = _BITS - (_SLOTS_A_KEY * len(keys) + 1).bit_length()
     order = np.arange(len(keys))
     slots = np.maximum.accumulate((keys >> shift) - order) + order + 1
-    table = np.zeros((max(1 << (_BITS - shift), slots.max(initial=0)) + 2, 2), np.int64)
+    table = np.full((max(1 << (_BITS - shift), slots.max(initial=0)) + 2, 2), _EMPTY, np.int64)
     table[0, 0], table[slots, 0], table[slots, 1] = shift, keys, values
     return table.ravel()
 

@@ -12,7 +12,6 @@ from lexfuse.scoring.tables import (
     ENTRY,
     FIRST_ENTRY,
     FIRST_SLOT,
-    LAST_SLOT,
     LAYER_WIDTH,
     MIX,
     NEGATIVE_BIAS,
@@ -35,6 +34,7 @@ MATCH_COLUMNS = ("row", "layer", "entry", "rules", "sentence", "token", "length"
 TOKEN_COLUMNS = ("row", "kind", "counted", "key", "start", "end")
 # A text's evidence grows with the root of its length, until at about this many tokens it levels off.
 LONG_TEXT = 400
+POINTS_A_TOKEN = 4  # The room that `Results.points` has.
 _PROBABILITY_UNITS = 1e6
 _SPACE, _AT_SIGN, _FULL_STOP = b" @."
 
@@ -59,20 +59,20 @@ class Results(NamedTuple):
     filled: Array  # How many matches, tokens and points there are so far.
 
 
-def score_rows(text: Array, bounds: Array, first_row: int, tables: Tables, scratch: Scratch, results: Results) -> int:
+@hot_step
+def score_rows(
+    text: Array, bounds: Array, first_row: int, rows: int, tables: Tables, scratch: Scratch, results: Results
+) -> int:
     """Score the rows that lie between the bounds. Stops early at a row that needs more letters or more room."""
     spelled, pieces, tokens, found, weights = scratch
-    for row in range(first_row, len(bounds) - 1):
+    for row in range(first_row, rows):
         size, state = spell(text[bounds[row] : bounds[row + 1]], tables.alphabet, tables.markup, spelled)
         if state == UNLEARNED or not _has_room(results, size * len(tables.scales)):
             return row
         piece_count = cut(spelled.chars, size, tables.markup, pieces)
         for layer in range(len(tables.scales)):
             settings = tables.layers[layer * LAYER_WIDTH :]
-            terms, values = (
-                tables.terms[settings[FIRST_SLOT] : settings[LAST_SLOT]],
-                tables.values[settings[FIRST_ENTRY] :],
-            )
+            terms, values = tables.terms[settings[FIRST_SLOT] :], tables.values[settings[FIRST_ENTRY] :]
             count = tokenise(spelled.chars, pieces, piece_count, terms, settings, tokens)
             find_terms(spelled.chars, tokens, count, terms, settings, found)
             weigh(tokens, count, found, values, tables, layer, weights)
@@ -82,7 +82,7 @@ def score_rows(text: Array, bounds: Array, first_row: int, tables: Tables, scrat
                 _list_matches(scratch, count, layer, row, results)
             if len(results.tokens) and layer == 0:
                 _list_tokens(scratch, count, row, results)
-    return len(bounds) - 1
+    return rows
 
 
 @hot_step
@@ -91,7 +91,7 @@ def _has_room(results: Results, size: int) -> bool:
     matches, tokens, points = results.filled[0], results.filled[1], results.filled[2]
     return (not len(results.matches) or matches + 2 * size <= len(results.matches)) and (
         not len(results.tokens)
-        or (tokens + 2 * size <= len(results.tokens) and points + 4 * size <= len(results.points))
+        or (tokens + 2 * size <= len(results.tokens) and points + 4 * size <= POINTS_A_TOKEN * len(results.tokens))
     )
 
 

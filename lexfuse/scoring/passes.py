@@ -1,7 +1,8 @@
 """Running the loop: the room that it works in, and the few things that it leaves to Python."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,17 @@ import numpy as np
 from lexfuse.scoring import jit
 from lexfuse.scoring.context import Weights
 from lexfuse.scoring.keys import Ints
-from lexfuse.scoring.loop import COUNTS, IS_GARBLED, MATCH_COLUMNS, SHARES, TOKEN_COLUMNS, Results, Scratch, score_rows
+from lexfuse.scoring.loop import (
+    COUNTS,
+    IS_GARBLED,
+    MATCH_COLUMNS,
+    POINTS_A_TOKEN,
+    SHARES,
+    TOKEN_COLUMNS,
+    Results,
+    Scratch,
+    score_rows,
+)
 from lexfuse.scoring.pieces import Pieces
 from lexfuse.scoring.spelling import PADDING, Spelled
 from lexfuse.scoring.tables import Tables
@@ -60,13 +71,13 @@ class Looper:
     def one(self, text: str) -> tuple[list[float], list[int]]:
         """One text's shares and counts, layer after layer, in arrays that this thread has used before."""
         try:
-            loop, arguments, room, bounds, shares, counts = self._local.call
+            loop, address, room, bounds, shares, counts, _ = self._local.call
         except AttributeError:
-            loop, arguments, room, bounds, shares, counts = self._local.call = self._one_call()
+            loop, address, room, bounds, shares, counts, _ = self._local.call = self._one_call()
         data = text.encode("utf-8", "surrogatepass")
         if (size := len(data)) <= _KEPT_BYTES:
             room[:size], bounds[1] = data, size
-            if loop(*arguments) and not counts[IS_GARBLED]:
+            if loop(address) and not counts[IS_GARBLED]:
                 return shares.tolist(), counts.tolist()
         results = self.run(Utf8.of([text]))
         return results.shares.ravel().tolist(), results.counts.ravel().tolist()
@@ -76,21 +87,17 @@ class Looper:
         tokens = self._run(Utf8.of(texts), False, True).tokens
         return tokens[:, TOKEN_COLUMNS.index("key")], tokens[:, TOKEN_COLUMNS.index("row")]
 
-    def _one_call(self) -> tuple[Callable[..., int], tuple[Any, ...], memoryview, memoryview, memoryview, memoryview]:
-        room, bounds, results = memoryview(bytearray(_KEPT_BYTES)), np.zeros(2, np.int64), self._results(1, 0, 0)
-        text = np.frombuffer(room.toreadonly(), np.uint8)
-        arguments = text, bounds, 0, self.tables, _scratch(_KEPT_BYTES), results
-        views = map(memoryview, (bounds, results.shares.ravel(), results.counts.ravel()))
-        return jit.compiled(score_rows, *arguments), arguments, room, next(views), next(views), next(views)
+    def _one_call(self) -> tuple[Any, ...]:
+        text, bounds, results = np.empty(_KEPT_BYTES, np.uint8), np.zeros(2, np.int64), self._results(1, 0, 0)
+        call = jit.Call(score_rows, text, bounds, 0, 1, self.tables, _scratch(_KEPT_BYTES), results)
+        views = map(memoryview, (text, bounds, results.shares.ravel(), results.counts.ravel()))
+        return call.function, call.address, *views, call
 
     def _run(self, texts: Utf8, matches: bool, tokens: bool) -> Results:
         rows, room = len(texts.bounds) - 1, len(texts.data) // 3 + 1000
         text, scratch = np.frombuffer(texts.data, np.uint8), _scratch(int(np.diff(texts.bounds).max(initial=0)))
         results, row, size = self._results(rows, room * matches, room * tokens), 0, len(text)
-        while (
-            row < rows
-            and (row := jit.run(score_rows, size, text, texts.bounds, row, self.tables, scratch, results)) < rows
-        ):
+        while (row := jit.run(score_rows, size, text, texts.bounds, row, rows, self.tables, scratch, results)) < rows:
             if (pages := np.flatnonzero(scratch.spelled.pages)).size:
                 self._alphabet.learn(pages.tolist())
                 scratch.spelled.pages[pages] = 0
@@ -107,24 +114,22 @@ class Looper:
             matches=np.empty((matches, len(MATCH_COLUMNS)), np.int64),
             factors=np.empty(matches),
             tokens=np.empty((tokens, len(TOKEN_COLUMNS)), np.int64),
-            points=np.empty(4 * tokens, np.int32),
+            points=np.empty(POINTS_A_TOKEN * tokens, np.int32),
             filled=np.zeros(3, np.int64),
         )
 
 
 def _scratch(longest_bytes: int) -> Scratch:
     """Memory that is never written to costs nothing, so the room is for the worst case."""
-    size = WIDTH * longest_bytes + 2 * PADDING
-
-    def whole_numbers(arrays: int) -> list[Ints]:
-        return [np.empty(size, np.int64) for _ in range(arrays)]
-
+    # Arrays that start a whole number of pages apart would crowd into one corner of the processor's cache.
+    size = (WIDTH * longest_bytes + 2 * PADDING) // 512 * 512 + 512 + 24
+    rows = iter(np.empty((22, size), np.int64))
     return Scratch(
-        Spelled(*whole_numbers(2), pages=np.zeros(0x110000 >> PAGE_BITS, np.uint8)),
-        Pieces(*whole_numbers(4)),
-        Tokens(*whole_numbers(6)),
-        Found(*whole_numbers(4)),
-        Weights(np.empty(size), np.empty(size), *whole_numbers(4)),
+        Spelled(*islice(rows, 2), pages=np.zeros(0x110000 >> PAGE_BITS, np.uint8)),
+        Pieces(*islice(rows, 4)),
+        Tokens(*islice(rows, 6)),
+        Found(*islice(rows, 4)),
+        Weights(*(row.view(np.float64) for row in islice(rows, 2)), *rows),
     )
 
 

@@ -23,6 +23,7 @@ from lexfuse.text.characters import (
     LINE_BREAKS,
     MARK,
     PICTURE,
+    PLAIN_EDGE,
     POINT,
     SILENT,
     STOP,
@@ -71,8 +72,10 @@ def cut(chars: Array, size: int, markup: Array, pieces: Pieces) -> int:
             continue
         stop, key, stretched = _letters(chars, at)
         kind = ODD_WORD if stretched else WORD
+        if stop == at and chars[at] & PLAIN_EDGE and chars[at + 1] & BLANK:
+            stop, kind, key = _punctuation(chars, at)
         # Most words stand before a blank, or a comma or full stop and then a blank.
-        if stop == at or not (chars[stop] & BLANK or (chars[stop + 1] & BLANK and chars[at] & POINT != _D)):
+        elif stop == at or not (chars[stop] & BLANK or (chars[stop + 1] & BLANK and chars[at] & POINT != _D)):
             stop, kind, key = _piece(chars, size, at, stop, kind, key, markup)
         count, at, line_breaks = _put(pieces, count, at, stop, kind, key), stop, 0
     return count
@@ -127,16 +130,22 @@ def _piece(chars: Array, size: int, at: int, letters: int, kind: int, key: int, 
         kind = FACE
         if chars[stop - 1] & DIGIT and (chars[stop] & DIGIT or after == _PERCENT or decimals):
             stop, kind = _run(chars, stop + 1, DIGIT), WORD
-    elif char & STOP:
+    else:
+        return _punctuation(chars, at)
+    return stop, kind, key if stop == letters else key_between(chars, at, stop)
+
+
+@hot_step
+def _punctuation(chars: Array, at: int) -> tuple[int, int, int]:
+    char = chars[at]
+    if char & STOP:
         stop, key = _run(chars, at, STOP), _FULL_STOP
         for each in range(at, stop):
             key = _QUESTION_MARK if chars[each] & POINT == _QUESTION else key
         return stop, SENTENCE_END, key
-    else:
-        stop = _repeats(chars, at, _DASH) if char & POINT == _DASH else at + 1
-        kind = QUOTE if char & SILENT else CLAUSE_END if char & ENDS_CLAUSE else SYMBOL
-        kind = SENTENCE_END if char & ENDS_SENTENCE else kind
-    return stop, kind, key if stop == letters else key_between(chars, at, stop)
+    stop = _repeats(chars, at, _DASH) if char & POINT == _DASH else at + 1
+    kind = QUOTE if char & SILENT else CLAUSE_END if char & ENDS_CLAUSE else SYMBOL
+    return stop, SENTENCE_END if char & ENDS_SENTENCE else kind, key_between(chars, at, stop)
 
 
 @hot_step

@@ -13,14 +13,15 @@ CUE = (1 << _FLAG_SHIFT) - 1 - ENTRY
     STARTS_PHRASE,
     ENDS_PHRASE,  # The word stands in a phrase, after its first.
     STARTS_WILD_PHRASE,
+    STARTS_LITERAL,  # As `c` does `c++`.
     CONTRACTED,
-) = (1 << bit for bit in range(_FLAG_SHIFT, _FLAG_SHIFT + 5))
+) = (1 << bit for bit in range(_FLAG_SHIFT, _FLAG_SHIFT + 6))
 
 # Joined with a word's key, each of these gives the key of something else about that word.
 STEM, PREFIX, FIRST_HALF, SECOND_HALF = range(2, 6)
 
 # The columns of `Tables.layers`, `scales`, `cues` and `rules`.
-FIRST_SLOT, LAST_SLOT, FIRST_ENTRY, LONGEST_STEM, LONGEST_PREFIX, OPTIONAL_ACCENTS, BY_MATCHES, LAYER_WIDTH = range(8)
+FIRST_SLOT, FIRST_ENTRY, LONGEST_STEM, LONGEST_PREFIX, OPTIONAL_ACCENTS, BY_MATCHES, LAYER_WIDTH = range(7)
 UNITS, FAINT, SLOPE, MIX, NEGATIVE_BIAS, POSITIVE_BIAS = range(6)
 ITS_RULES, ITS_CONDITIONS, CARRIES = range(3)
 AHEAD, BEHIND, FAMILY, IN_SENTENCE, ENDS_ITS_CLAUSE, CONDITION, IS_MUTE, IS_SPENT = range(8)

@@ -29,6 +29,7 @@ from lexfuse.scoring.tables import (
     OPTIONAL_ACCENTS,
     PREFIX,
     SECOND_HALF,
+    STARTS_LITERAL,
 )
 from lexfuse.text.characters import ACCENT, BLANK, DIGIT, EDGE, EYES, JOINT, LETTER, PLAIN_EDGE, POINT, UPPER
 
@@ -60,11 +61,14 @@ def tokenise(chars: Array, pieces: Pieces, piece_count: int, terms: Array, layer
         start, stop, kind, key = pieces.start[piece], pieces.stop[piece], pieces.kind[piece], pieces.key[piece]
         if start < done:
             continue
+        term = find(terms, key)
+        if kind == WORD and not (term & (STARTS_LITERAL | CONTRACTED) or respells_any_word):  # As most are.
+            count = _put(tokens, count, start, stop, WORD, COUNTED, key, term)
+            continue
         if not chars[stop] & BLANK and chars[start - 1] & (BLANK | EDGE) and kind != GLYPH_WORD and stop > start:
             end, literal = _literal(chars, start, stop, terms)
             if end:
-                stop, kind, key, done = end, _literal_kind(chars, start, end), literal, end
-        term = find(terms, key)
+                stop, kind, key, done, term = end, _literal_kind(chars, start, end), literal, end, find(terms, literal)
         if kind == QUOTE:
             continue
         if term & LISTED and kind == SYMBOL:  # A star or a note that a lexicon lists is used as an emoji.

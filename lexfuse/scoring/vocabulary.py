@@ -1,11 +1,11 @@
 """One lexicon's words and its language's rule words, in all their spellings, as a table from keys to terms."""
 
 import html
-import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import combinations
 
 import numpy as np
+import regex
 
 from lexfuse.lexicon.loaded import Lexicon
 from lexfuse.scoring.keys import Ints, extended, joined, table_of
@@ -20,6 +20,7 @@ from lexfuse.scoring.tables import (
     LISTED,
     PREFIX,
     SECOND_HALF,
+    STARTS_LITERAL,
     STARTS_PHRASE,
     STARTS_WILD_PHRASE,
     STEM,
@@ -30,7 +31,9 @@ from lexfuse.text.rules import Rules
 
 # "can't" is also typed "cant", tokenised "ca n't", and stripped to "can t".
 _NOT = ["nt", " n't", "n t"]
-_STRETCHED = re.compile(r"(.)\1\1")
+# A word before a mark, unless that joins it to more letters, which makes them one piece.
+_LITERAL_START = regex.compile(r"(?<!\S)[\p{L}\p{N}\p{M}]++(?=\S)(?![-_*'][\p{L}\p{N}])")
+_STRETCHED = regex.compile(r"(.)\1\1")
 
 Keyed = tuple[Ints, Ints]  # Keys, and the term or the text that each belongs to.
 Spelling = tuple[str, int]  # A word or a phrase, and its term.
@@ -53,7 +56,7 @@ def term_table(
     odd = [each for each in exact if " " in each[0] and not is_plain(each[0])]
     plain = [each for each in exact if each not in unusual] if (unusual := set(odd)) else exact
     parts = [_phrase_terms(_keys(alphabet, _texts(plain)), plain)]
-    parts += _frown(lexicon)
+    parts += [*_frown(lexicon), _literal_starts(alphabet, _texts(exact))]
     if rules.optional_accents:
         keys, terms = _phrase_terms(_keys(alphabet, _texts(plain), ACCENT), plain)
         free = ~np.isin(keys, parts[0][0][parts[0][1] & LISTED != 0])
@@ -120,6 +123,11 @@ def _frown(lexicon: Lexicon) -> list[Keyed]:
     if "d:" not in lexicon.words:
         return []
     return [(np.array([FROWN]), np.array([lexicon.words.index("d:") + 1 | LISTED]))]
+
+
+def _literal_starts(alphabet: Alphabet, spellings: list[str]) -> Keyed:
+    keys = _word_keys(alphabet, _LITERAL_START.findall("\n".join(each for each in spellings if not each.isalpha())))
+    return keys, np.full(len(keys), STARTS_LITERAL)
 
 
 def _notes(rules: Rules, alphabet: Alphabet) -> Keyed:
