@@ -41,7 +41,8 @@ class Weights(NamedTuple):
     rules: Array  # A bit for each rule that acted on it,
     families: Array  # and for each of their families.
     rule: Array  # The rule whose word this is.
-    cues: Array  # The tokens that have a rule.
+    cues: Array  # The tokens that have a rule,
+    matches: Array  # and those that match.
 
 
 @hot_step

@@ -16,8 +16,12 @@ _BITS = 62
 # Python's numbers grow and machine words wrap, and below this mask they agree.
 _MASK = (1 << _BITS) - 1
 _MULTIPLIER = 0x278DDE6E5FD29F05
-_SLOTS_A_KEY = 4
+_SLOTS_A_KEY = 3
 _EMPTY = 1 << _BITS
+# A table has one empty slot, its shift, a sieve, and then its slots: each a key and a value.
+# The sieve has a bit for each key. It stays in the processor's cache, and sends most other keys to the empty slot.
+_SHIFT, _SIEVE, _SIEVE_CELLS = 2, 4, 1 << 13
+_FIRST_SLOT = _SIEVE + _SIEVE_CELLS
 
 
 @hot_step
@@ -47,21 +51,30 @@ def key_between(chars: Array, start: int, stop: int) -> int:
 
 @hot_step
 def find(table: Array, key: int) -> int:
-    """What the table holds for a key, or 0."""
-    slot = 2 * (key >> table[0]) + 2
+    """What the table holds for a key, or 0. It multiplies, since a branch would be guessed wrongly half the time."""
+    cell, bit = _sieve_place(key)
+    slot = (_FIRST_SLOT + 2 * (key >> table[_SHIFT])) * (table[cell] >> bit & 1)
     while table[slot] < key:
         slot += 2
-    return table[slot + 1] * (table[slot] == key)  # A branch here would be guessed wrongly half the time.
+    return table[slot * (table[slot] == key) + 1]
+
+
+@hot_step
+def _sieve_place(key: Any) -> tuple[Any, Any]:
+    return _SIEVE + (key >> 32 & _SIEVE_CELLS - 1), key >> 26 & 63
 
 
 def table_of(keys: Ints, values: Ints) -> Ints:
-    """Open addressing, for keys that are sorted and distinct. They stay in order, after a cell for the shift."""
+    """Open addressing, for keys that are sorted and distinct. They stay in order, and an empty slot is above all."""
     shift = _BITS - (_SLOTS_A_KEY * len(keys) + 1).bit_length()
     order = np.arange(len(keys))
-    slots = np.maximum.accumulate((keys >> shift) - order) + order + 1
-    table = np.full((max(1 << (_BITS - shift), slots.max(initial=0)) + 2, 2), _EMPTY, np.int64)
-    table[0, 0], table[slots, 0], table[slots, 1] = shift, keys, values
-    return table.ravel()
+    slots = _FIRST_SLOT + 2 * (np.maximum.accumulate((keys >> shift) - order) + order)
+    table = np.full(max(_FIRST_SLOT + (2 << _BITS - shift), slots.max(initial=0)) + 4, _EMPTY)
+    table[1:_FIRST_SLOT] = 0
+    table[_SHIFT], table[slots], table[slots + 1] = shift, keys, values
+    cells, bits = _sieve_place(keys)
+    np.bitwise_or.at(table, cells, 1 << bits)
+    return table
 
 
 def table_for(values: Mapping[int, int]) -> Ints:

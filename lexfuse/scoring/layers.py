@@ -56,8 +56,7 @@ def _laid_out(layers: Sequence[Layer], terms: list[Ints], alphabet: Alphabet, by
     values = [_values(layer) for layer in layers]
     slots, entries = (np.cumsum([0, *map(len, each)]) for each in (terms, values))
     settings = [
-        (slots[number], entries[number], *_spelling_settings(layer), by_matches)
-        for number, layer in enumerate(layers)
+        (slots[number], entries[number], *_spelling_settings(layer), by_matches) for number, layer in enumerate(layers)
     ]
     return Tables(
         alphabet=alphabet.table,

@@ -111,10 +111,12 @@ def _add_up(
     for at in range(count):
         counted = scratch.tokens.flags[at] & COUNTED
         tokens += counted
-        known += counted if scratch.tokens.word[at] else 0
-        if not math.isnan(scratch.weights.value[at]):
-            units = _units(scratch.weights, at)
-            positive, negative, matched = positive + max(0.0, units), negative + max(0.0, -units), matched + 1
+        known += counted & (scratch.tokens.word[at] != 0)
+        scratch.weights.matches[matched] = at
+        matched += not math.isnan(scratch.weights.value[at])
+    for match in range(matched):
+        units = _units(scratch.weights, scratch.weights.matches[match])
+        positive, negative = positive + max(0.0, units), negative + max(0.0, -units)
 
     shares, counts, scales = results.shares, results.counts, tables.scales
     divisor = max(matched if by_matches else tokens, 1) * scales[layer, UNITS] if written else math.nan

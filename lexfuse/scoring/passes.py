@@ -123,10 +123,10 @@ def _scratch(longest_bytes: int) -> Scratch:
     """Memory that is never written to costs nothing, so the room is for the worst case."""
     # Arrays that start a whole number of pages apart would crowd into one corner of the processor's cache.
     size = (WIDTH * longest_bytes + 2 * PADDING) // 512 * 512 + 512 + 24
-    rows = iter(np.empty((22, size), np.int64))
+    rows = iter(np.empty((24, size), np.int64))
     return Scratch(
         Spelled(*islice(rows, 2), pages=np.zeros(0x110000 >> PAGE_BITS, np.uint8)),
-        Pieces(*islice(rows, 4)),
+        Pieces(*islice(rows, 5)),
         Tokens(*islice(rows, 6)),
         Found(*islice(rows, 4)),
         Weights(*(row.view(np.float64) for row in islice(rows, 2)), *rows),

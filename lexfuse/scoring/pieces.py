@@ -57,6 +57,7 @@ class Pieces(NamedTuple):
     stop: Array
     kind: Array
     key: Array
+    term: Array  # In the lexicon whose turn it is.
 
 
 @hot_step

@@ -49,12 +49,11 @@ def spell(text: Array, alphabet: Array, markup: Array, spelled: Spelled) -> tupl
     due = due_at = 0  # How many stray bytes, from this offset on, would complete a character that was torn apart.
     unclosed = False
     while at < len(text):
-        point = _byte(text, at)
-        if point < 0x80 and not alphabet[WIDTH * point] & MARKUP:
-            chars[size], offsets[size] = alphabet[WIDTH * point], offset
-            size, at, offset = size + 1, at + 1, offset + 1
-            continue
-        start = offset
+        plain = _copy_plain(text[at:], alphabet, chars[size:], offsets[size:], offset)
+        size, at, offset = size + plain, at + plain, offset + plain
+        if at == len(text):
+            break
+        point, start = _byte(text, at), offset
         if point < 0x80:
             point, stop, unclosed = _markup(text, at, markup, unclosed)
             for byte in range(at, stop):
@@ -78,6 +77,17 @@ def spell(text: Array, alphabet: Array, markup: Array, spelled: Spelled) -> tupl
     for pad in range(size, size + PADDING):
         chars[pad], offsets[pad] = _SPACE, offset
     return size, found
+
+
+@hot_step
+def _copy_plain(text: Array, alphabet: Array, chars: Array, offsets: Array, offset: int) -> int:
+    """The ASCII up to the next markup. Returns its length."""
+    for at in range(len(text)):
+        point = text[at] + 0
+        if point >= 0x80 or alphabet[WIDTH * point] & MARKUP:
+            return at
+        chars[at], offsets[at] = alphabet[WIDTH * point], offset + at
+    return len(text)
 
 
 @hot_step

@@ -35,14 +35,15 @@ def find_terms(chars: Array, tokens: Tokens, count: int, terms: Array, layer: Ar
         term = tokens.word[at]
         if layer[LONGEST_STEM] and not term & ENTRY and tokens.kind[at] <= GLYPH_WORD:
             term |= _wildcard(chars, tokens.start[at], tokens.stop[at], STEM, terms, layer)
-        found.term[at], found.length[at] = term, 1
-        if at + 1 < count and (
-            term & STARTS_WILD_PHRASE or (term & STARTS_PHRASE and tokens.word[at + 1] & ENDS_PHRASE)
-        ):
-            length, _ = _longest_phrase(chars, tokens, at, count, terms, layer)
-            if length:
-                found.starts[starts], found.phrase_length[at] = at, length
-                starts, longest = starts + 1, max(longest, length)
+        found.term[at], found.length[at], found.starts[starts] = term, 1, at
+        goes_on = (term & STARTS_PHRASE != 0) & (tokens.word[at + 1] & ENDS_PHRASE != 0)
+        starts += (goes_on | (term & STARTS_WILD_PHRASE != 0)) & (at + 1 < count)
+    candidates, starts = starts, 0
+    for candidate in range(candidates):
+        at = found.starts[candidate]
+        length, _ = _longest_phrase(chars, tokens, at, count, terms, layer)
+        found.starts[starts], found.phrase_length[at] = at, length
+        starts, longest = starts + (length > 0), max(longest, length)
 
     for length in range(longest, 1, -1):
         for start in range(starts):

@@ -9,6 +9,7 @@ from lexfuse.scoring.jit import Array, hot_step, step
 from lexfuse.scoring.keys import extended, find, joined, key_between
 from lexfuse.scoring.pieces import (
     APOSTROPHE,
+    CLAUSE_END,
     FACE,
     GLYPH_WORD,
     HASH,
@@ -16,6 +17,7 @@ from lexfuse.scoring.pieces import (
     LINK,
     ODD_WORD,
     QUOTE,
+    SENTENCE_END,
     SYMBOL,
     WORD,
     Pieces,
@@ -55,17 +57,22 @@ class Tokens(NamedTuple):
 @hot_step
 def tokenise(chars: Array, pieces: Pieces, piece_count: int, terms: Array, layer: Array, tokens: Tokens) -> int:
     """Fill `tokens`, and return their number."""
+    # In a loop of their own, many look-ups wait for memory at once.
+    for piece in range(piece_count):
+        pieces.term[piece] = find(terms, pieces.key[piece])
     count = done = 0
-    respells_any_word = layer[LONGEST_PREFIX] or layer[OPTIONAL_ACCENTS]
+    respells_any_word = layer[LONGEST_PREFIX] + layer[OPTIONAL_ACCENTS] > 0
     for piece in range(piece_count):
         start, stop, kind, key = pieces.start[piece], pieces.stop[piece], pieces.kind[piece], pieces.key[piece]
         if start < done:
             continue
-        term = find(terms, key)
-        if kind == WORD and not (term & (STARTS_LITERAL | CONTRACTED) or respells_any_word):  # As most are.
-            count = _put(tokens, count, start, stop, WORD, COUNTED, key, term)
+        term, is_alone = pieces.term[piece], chars[stop] & BLANK != 0
+        is_plain_word = (kind == WORD) & (term & (CONTRACTED if is_alone else CONTRACTED | STARTS_LITERAL) == 0)
+        is_plain_mark = is_alone & ((kind == CLAUSE_END) | (kind == SENTENCE_END))
+        if (is_plain_word & ((not respells_any_word) | (term & LISTED != 0))) | is_plain_mark:  # As most pieces are.
+            count = _put(tokens, count, start, stop, kind, COUNTED * is_plain_word, key, term)
             continue
-        if not chars[stop] & BLANK and chars[start - 1] & (BLANK | EDGE) and kind != GLYPH_WORD and stop > start:
+        if not is_alone and chars[start - 1] & (BLANK | EDGE) and kind != GLYPH_WORD and stop > start:
             end, literal = _literal(chars, start, stop, terms)
             if end:
                 stop, kind, key, done, term = end, _literal_kind(chars, start, end), literal, end, find(terms, literal)
