@@ -4,7 +4,17 @@ import click
 
 from lexfuse.cli.corpus import PREFIX
 
-_COMMON = ("--text-field", "--label-field", "--lexicon", "--output", "--keep", "--explain", "--language", "--help")
+_COMMON = (
+    "--text-field",
+    "--label-field",
+    "--neutral-labels",
+    "--lexicon",
+    "--output",
+    "--keep",
+    "--explain",
+    "--language",
+    "--help",
+)
 _MODELS = ("--model", "--author-field", "--vectors", "--seed", "--gpu")
 _OUTPUT = ("--to", "--scheduler", "--json", "--markdown", "--plot")
 _TITLES = COMMON, SCORING, OUTPUT, CORPUS, LEXICON, MODELS = (
@@ -19,7 +29,8 @@ _TITLES = COMMON, SCORING, OUTPUT, CORPUS, LEXICON, MODELS = (
 
 class GroupedCommand(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        options = sorted(self.get_params(ctx), key=lambda each: _rank(each.opts))
+        options = [each for each in self.get_params(ctx) if isinstance(each, click.Option)]
+        options.sort(key=lambda each: _rank(each.opts))
         for title in _TITLES:
             records = [each.get_help_record(ctx) for each in options if _title(each) == title]
             if any(records):

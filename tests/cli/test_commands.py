@@ -53,3 +53,11 @@ def test_a_missing_file_gets_one_line_that_names_it(run, name, tmp_path):
     result = run(name, "nowhere.csv", *more.get(name, []))
     assert (result.exit_code, result.stderr.count("\n")) == (1, 1)
     assert "nowhere.csv" in result.stderr
+
+
+@pytest.mark.parametrize("name", ["score", "bench"])
+def test_long_help_starts_with_the_common_options_and_lists_each_once(run, name):
+    shown = re.findall(r"(?m)^  (?:-\w, )?(--[\w-]+)", run(name, "--help").stdout)
+    assert shown[0] == "--text-field"
+    assert shown.index("--lexicon") < shown.index("--plain") < shown.index("--word-column")
+    assert len(set(shown)) == len(shown) == len(cli.lexfuse.get_command(None, name).params)
