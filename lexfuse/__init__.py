@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from lexfuse import vader
     from lexfuse.api.authors import authors
     from lexfuse.api.bench import bench
+    from lexfuse.api.cite import cite
     from lexfuse.api.convert import convert
     from lexfuse.api.features import LexiconFeatures
     from lexfuse.api.formats import formats
@@ -28,6 +29,7 @@ __all__ = [
     "LexiconFeatures",
     "authors",
     "bench",
+    "cite",
     "convert",
     "formats",
     "fuse",

@@ -1,111 +1,90 @@
-"""Dates as people write them, read as the time on one zone's clocks."""
+"""Dates as people write them, read as the time on one zone's clocks. polars parses; this file lists the spellings."""
 
 import re
 from datetime import date
-from functools import lru_cache
 
 import polars as pl
 
 from lexfuse.errors import LexfuseError
 
-# Every value is read both ways. They differ only for dates like 01/02/2024, and are null where one is impossible.
-ORDERS = ("day_first", "month_first")
+# A day's spellings, with single spaces between its parts. These mean the same to everybody...
+_DAYS = ("%Y %m %d", "%Y%m%d", "%Y %B %d", "%d %B %y", "%d %B %Y", "%B %d %y", "%B %d %Y")
+# ...and these do not, so every value is read in each order, and is null in those that it cannot be in.
+_DAYS_BY_ORDER = {"day": ("%d %m %y", "%d %m %Y"), "month": ("%m %d %y", "%m %d %Y"), "year": ("%y %m %d",)}
+ORDERS = tuple(_DAYS_BY_ORDER)
 
-_MONTHS = "january february march april may june july august september october november december"
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
-_MONTH_NUMBERS = {name[:end]: number for number, name in enumerate(_MONTHS.split(), 1) for end in range(3, 10)}
-_FILLERS = {"st", "nd", "rd", "th", "of", "at", "t"} | {
-    name[:end] for name in _WEEKDAYS.split() for end in range(3, 10)
-}
 # RFC 2822's names and central Europe's. Many others, such as IST and BST, stand for several zones.
-_ZONE_HOURS = {"z": 0, "ut": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2}
-_ZONE_HOURS |= {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
-_OFFSET = r"(?:utc|gmt)?(?P<sign>[-+])(?P<hours>[01]?[0-9])(?::?(?P<minutes>[0-5][0-9]))?"
-_AFTER_CLOCK = re.compile(
-    rf"@\s*(?:(?P<half>[ap])\.?m\b\.?)?\s*(?:(?:{_OFFSET}|(?P<zone>{'|'.join(_ZONE_HOURS)}))\b)?(?:\s*(?:utc|\(.*\)|\[.*\])$)?"
+_ZONES = {"z": "+00", "ut": "+00", "utc": "+00", "gmt": "+00", "cet": "+01", "cest": "+02", "est": "-05", "edt": "-04"}
+_ZONES |= {"cst": "-06", "cdt": "-05", "mst": "-07", "mdt": "-06", "pst": "-08", "pdt": "-07"}
+_OFFSET = r"(?:utc|gmt)?[-+][0-9]{1,2}(?::?[0-9]{2})?"
+_TIME = (
+    r"t?(?P<clock>[0-9]{1,2}:[0-9]{2})(?::[0-9]{2}(?:[.,][0-9]+)?)?\s*(?P<half>[ap]\.?m\b\.?)?"
+    rf"\s*(?:(?P<zone>{_OFFSET}|{'|'.join(_ZONES)})\b)?(?:\s*(?:utc|\(.*\)|\[.*\])$)?"
 )
-_CLOCK = r"([0-9]{1,2}):([0-5][0-9])(?::(?:[0-5][0-9]|60)(?:[.,][0-9]+)?)?"
 _COMPACT = r"^((?:19|20)[0-9]{2}[01][0-9][0-3][0-9])t?([0-9]{2})([0-9]{2})(?:[0-9]{2}(?:[.,][0-9]+)?)?($|[-+z ])"
 # Seconds, or thousandths, millionths or billionths of them, from 1973 on. Shorter numbers could be anything.
 _EPOCH = r"^([0-9]{9,10})(?:[0-9]{3}){0,3}(?:[.,][0-9]+)?$"
-_FIRST_OLD_YEAR = 69  # POSIX's reading of a year of two digits.
-_PARTS = {**dict.fromkeys(ORDERS, pl.Date), "half": pl.String, "offset": pl.Int64}
+# Weekdays, the `st` of `1st`, little words, and the `.0` of a day that was stored as a float.
+_FILLERS = r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|\B(?:st|nd|rd|th)\b|\b(?:of|at)\b|[.,]0+$"
+_MOMENT = pl.Datetime("ms")
 
 
 def local_times(values: pl.Series, timezone: str) -> pl.DataFrame:
-    """The minute of each value under both ORDERS. A value without an offset is taken to be in that zone already."""
+    """The minute of each value in each of the ORDERS. One without an offset is taken to be in that zone already."""
     text = values.str.to_lowercase().str.replace(_COMPACT, "${1} ${2}:${3}${4}")
-    seconds = text.str.extract(_EPOCH).cast(pl.Int64) // 60 * 60
-    clock = text.str.extract_groups(_CLOCK).struct.rename_fields(["hour", "minute"]).struct.unnest().cast(pl.Int64)
-    # With the clock taken out, few distinct values remain, and Python can afford to read each.
-    rest = text.str.replace(_CLOCK, "@").set(seconds.is_not_null(), None)
-    known = [(each, *_parts(each)) for each in rest.drop_nulls().unique()]
-    parts = pl.DataFrame(known, {"rest": pl.String, **_PARTS}, orient="row")
-    rows = clock.with_columns(rest=rest, seconds=seconds).join(parts, "rest", "left", maintain_order="left")
-
-    hour, half = pl.col("hour").fill_null(0), pl.col("half")
-    hour = pl.when(half.is_null() & (hour <= 24)).then(hour).when(hour <= 12).then(hour % 12 + 12 * (half == "p"))
-    minutes = hour * 60 + pl.col("minute").fill_null(0)
+    epoch = (text.str.extract(_EPOCH).cast(pl.Int64) // 60 * 60_000).cast(_MOMENT)
+    rows = text.str.extract_groups(_TIME).struct.unnest()
+    # With the time taken out, few distinct days remain to try every spelling on.
+    rows = rows.with_columns(epoch=epoch, rest=text.str.replace(_TIME, " ").set(epoch.is_not_null(), None))
+    rows = rows.join(_days(rows["rest"].unique()), "rest", "left", maintain_order="left")
+    rows = rows.with_columns(time=_time_of_day(), ahead=_ahead(pl.col("zone").replace(_ZONES)))
 
     def local(day: pl.Expr) -> pl.Expr:
-        stated = day.cast(pl.Int64) * 86_400 + minutes * 60
-        universal = pl.coalesce("seconds", stated - pl.col("offset") * 60)
-        return pl.coalesce(_on_clocks(_moment(universal), timezone), _moment(stated))
+        stated = day.cast(_MOMENT) + pl.col("time")
+        universal = _on_clocks(pl.coalesce("epoch", stated - pl.col("ahead")), timezone)
+        return pl.coalesce(universal, pl.when(pl.col("zone").is_null()).then(stated))
 
     return rows.select(local(pl.col(order)).alias(order) for order in ORDERS)
 
 
 def check_timezone(timezone: str) -> None:
+    problem = LexfuseError(f"--timezone {timezone}: is no time zone; give one like Europe/Berlin or +05:30")
     try:
-        pl.select(_on_clocks(_moment(pl.lit(0, pl.Int64)), timezone or "?"))
+        if pl.select(_on_clocks(pl.lit(0).cast(_MOMENT), timezone or "?")).item() is None:
+            raise problem
     except pl.exceptions.PolarsError as error:
-        raise LexfuseError(f"--timezone {timezone}: is no time zone; give one like Europe/Berlin or +05:30") from error
+        raise problem from error
 
 
-def _moment(seconds: pl.Expr) -> pl.Expr:
-    return (seconds * 1000).cast(pl.Datetime("ms"))
+def _days(days: pl.Series) -> pl.DataFrame:
+    words = days.str.replace(r"\bsept\b", "sep").str.replace("august", "aug").str.replace_all(_FILLERS, " ")
+    words = words.str.extract_all(r"[0-9]+|[^-0-9\s,./'·]+").list.join(" ")
+
+    def read(spelling: str) -> pl.Expr:
+        day = pl.lit(words).str.to_date(spelling, strict=False)
+        # %Y would take 24 for the year 24. And texts are not from the future: in 24/01/31, the 31 is not 2031.
+        return pl.when(day.dt.year().is_between(1000, date.today().year if "%y" in spelling else 9999)).then(day)
+
+    return pl.select(
+        rest=days, **{order: pl.coalesce(map(read, _DAYS + more)) for order, more in _DAYS_BY_ORDER.items()}
+    )
+
+
+def _time_of_day() -> pl.Expr:
+    clock, half = pl.col("clock").fill_null("0:00"), pl.col("half").str.replace_all(".", "", literal=True)
+    twelve, twenty_four = (clock + half).str.to_time("%I:%M%p", strict=False), clock.str.to_time("%H:%M", strict=False)
+    time = pl.when(half.is_null()).then(twenty_four).otherwise(twelve).cast(pl.Duration("ms"))
+    return pl.when(clock == "24:00").then(pl.duration(days=1, time_unit="ms")).otherwise(time)
+
+
+def _ahead(offset: pl.Expr) -> pl.Expr:
+    """How far an offset such as `+05:30` or `gmt+1` is ahead of UTC."""
+    padded = offset.str.strip_chars_start("utcgm").str.replace(r"^([-+])([0-9](?::?[0-9]{2})?)$", "${1}0${2}")
+    midnight = ("1970-01-01 00:00" + padded).str.to_datetime("%F %R%#z", time_unit="ms", strict=False)
+    return -midnight.cast(pl.Int64).cast(pl.Duration("ms"))
 
 
 def _on_clocks(universal: pl.Expr, timezone: str) -> pl.Expr:
-    if fixed := re.fullmatch(_OFFSET, timezone.lower()):
-        return universal + pl.duration(minutes=_minutes(fixed), time_unit="ms")
+    if re.fullmatch(_OFFSET, timezone.lower()):
+        return universal + _ahead(pl.lit(timezone.lower()))
     return universal.dt.replace_time_zone("UTC").dt.convert_time_zone(timezone).dt.replace_time_zone(None)
-
-
-def _minutes(offset: re.Match[str]) -> int:
-    return int(f"{offset['sign']}1") * (60 * int(offset["hours"]) + int(offset["minutes"] or 0))
-
-
-@lru_cache(maxsize=1 << 16)
-def _parts(text: str) -> tuple[date | None, date | None, str | None, int | None]:
-    """Of a value with `@` for its clock: the day under both ORDERS, `a` or `p`, and the minutes ahead of UTC."""
-    if len(text) > 100:
-        return None, None, None, None
-    if not (found := _AFTER_CLOCK.search(text)):
-        return *_days(text), None, None
-    offset = _minutes(found) if found["sign"] else 60 * _ZONE_HOURS[found["zone"]] if found["zone"] else None
-    return *_days(text.replace(found[0], " ", 1)), found["half"], offset
-
-
-def _days(text: str) -> tuple[date | None, date | None]:
-    text = re.sub(r"^([12][0-9]{3})([0-9]{2})([0-9]{2})(?:[.,]0+)?\b", r"\1 \2 \3", text)
-    words = [word for word in re.findall(r"[0-9]+|[^-0-9\s,./'·]+", text) if word not in _FILLERS]
-    if len(words) != 3:
-        return None, None
-    first, second, third = words
-    if len(first) == 4 and first.isdigit():
-        return (day := _day(first, second, third)), day
-    day_first, month_first = _day(third, second, first), _day(third, first, second)
-    if first in _MONTH_NUMBERS or second in _MONTH_NUMBERS:
-        return day_first or month_first, day_first or month_first
-    return day_first, month_first
-
-
-def _day(year: str, month: str, day: str) -> date | None:
-    try:
-        century = 0 if len(year) == 4 else 1900 if int(year) >= _FIRST_OLD_YEAR else 2000
-        found = date(century + int(year), _MONTH_NUMBERS.get(month) or int(month), int(day))
-    except (ValueError, OverflowError):
-        return None
-    # Texts are not from the future: in 24/01/31, the 31 is more likely the day or 1931 than 2031.
-    return found if len(year) == 4 or (len(year) == 2 and found.year <= date.today().year) else None

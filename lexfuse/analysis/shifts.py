@@ -1,91 +1,133 @@
-"""A difference in mean polarity, split among the words that make it."""
+"""A difference in mean polarity, or in a category's mean, split among the words that make it."""
 
+import json
 import logging
+import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
+from typing import Any
 
 import polars as pl
+import pyarrow as pa
 
-from lexfuse.analysis.groups import DECIMALS, Tally, natural_key
-from lexfuse.analysis.scored import group_labels
-from lexfuse.corpus.read import place
+from lexfuse.analysis.groups import group_labels, natural_key
+from lexfuse.analysis.merging import DECIMALS, Merger
+from lexfuse.corpus.batch import Request, Rows
+from lexfuse.corpus.memory import corpora_in
+from lexfuse.corpus.options import CorpusOptions
+from lexfuse.corpus.read import Reading, place
 from lexfuse.errors import LexfuseError
+from lexfuse.io.inputs import input_file
+from lexfuse.progress import Progress
 from lexfuse.scoring.scorer import Scorer
 
 note = logging.getLogger("lexfuse").info
 
+SIDES_KEY = "lexfuse_sides"
 _WORD = ["word", "negated"]
 _LISTED_VALUES = 10
 
 
 @dataclass(frozen=True)
-class Part:
+class _Counted:
     """What one batch adds."""
 
-    sides: pl.DataFrame  # Each side's `rows`, its `texts` that are not blank, and the `first` row's index.
+    sides: pl.DataFrame  # Each side's `rows`, and its `texts` that are not blank.
     words: pl.DataFrame
-    places: pl.DataFrame
+    places: pl.DataFrame  # Of each side's first row.
 
 
-@dataclass(frozen=True)
-class Side:
-    name: str
-    texts: int
-    polarity: float
+class Comparison:
+    """From side A to side B: two corpora, or two values of a field in one."""
 
+    def __init__(
+        self,
+        corpora: Sequence[Any],
+        by: str | None,
+        between: Sequence[object] | None,
+        scorer: Scorer,
+        options: CorpusOptions,
+        progress: Progress,
+    ) -> None:
+        if len(corpora) != (1 if by else 2) or (between is not None and not by):
+            raise LexfuseError("give two corpora, or one with --by FIELD and perhaps --between A B")
+        if len(scorer.lexica) > 1:
+            listed = ", ".join(each.name for each in scorer.lexica)
+            raise LexfuseError(f"a shift is under one lexicon, not {listed}; choose one, or fuse them")
+        # The words' parts are the values that `score --explain` lists, so they add up to the very score that it gives.
+        explains = scorer.settings.explain
+        self._scorer = scorer if explains else Scorer(scorer.lexica, replace(scorer.settings, explain=True))
+        self._by, self._origins = by, _names(corpora)
+        self._sides = _chosen(between, by) if by else self._origins
+        request = Request(options.text_field or "text", (by,) if by else ())
+        self._readings = [
+            Reading(corpora_in(corpus, strings_are_texts=True), request, options, partial(self._count, name), progress)
+            for corpus, name in zip(corpora, self._origins, strict=True)
+        ]
+        self.inputs = [*corpora, *(source.content for reading in self._readings for source in reading.inputs)]
 
-def part_of(frame: pl.DataFrame, scorer: Scorer, side: str, between: Sequence[str] | None, is_field: bool) -> Part:
-    """`side` names the whole batch's side, or else the field that holds each row's. The scorer must explain."""
-    frame = frame.with_columns(_side=group_labels(frame, side) if is_field else pl.lit(side))
-    wanted = frame["_side"].is_in(between) if between else frame["_side"].is_not_null()
-    scores = scorer(frame["text"].set(~wanted.fill_null(False), None)).with_columns(side=frame["_side"])
-    sides = (
-        scores.with_row_index("first")
-        .group_by("side", maintain_order=True)
-        .agg(pl.col("first").first(), rows=pl.len(), texts=pl.col("polarity").count())
-    )
-    matches = scores.filter(pl.col("matched") > 0).select("side", "matches", divisor=scorer.settings.average)
-    words = (matches.explode("matches").unnest("matches").group_by("side", "negated", word="term")).agg(
-        count=pl.len().cast(pl.Int64),
-        value=pl.col("value").sum(),
-        part=(pl.col("value") / pl.col("divisor").clip(lower_bound=1)).sum(),
-    )
-    return Part(sides.drop("first"), words, frame.select("_file", "_line")[sides["first"]])
+    def word_shift(self, metadata: Mapping[str, str]) -> pa.Table:
+        """Its metadata also has each side's `name`, number of `texts` and mean `polarity`."""
+        words, texts = self._totals()
+        table = _contributions(words, texts)
+        sides = [
+            {"name": f"{self._by} = {name}" if self._by else name, "texts": count, "polarity": table[part].sum()}
+            for (name, count), part in zip(texts.items(), ("part_a", "part_b"), strict=True)
+        ]
+        stated = {"lexfuse_format": "shift 1", **metadata, SIDES_KEY: json.dumps(sides)}
+        return table.to_arrow().replace_schema_metadata(stated)
 
+    def _count(self, corpus: str, frame: pl.DataFrame, rows: Rows) -> _Counted:
+        frame = frame.with_columns(_side=group_labels(frame[self._by]) if self._by else pl.lit(corpus))
+        wanted = frame["_side"].is_in(self._sides) if self._sides else frame["_side"].is_not_null()
+        scores = self._scorer.score_batch(frame["text"].set(~wanted.fill_null(False), None))
+        scores = scores.with_columns(side=frame["_side"], divisor=self._scorer.settings.average)
+        sides = (
+            scores.with_row_index("first")
+            .group_by("side", maintain_order=True)
+            .agg(pl.col("first").first(), rows=pl.len(), texts=pl.col("polarity").count())
+        )
+        matches = scores.filter(pl.col("matched") > 0).select("side", "matches", "divisor")
+        words = (matches.explode("matches").unnest("matches").group_by("side", "negated", word="term")).agg(
+            count=pl.len().cast(pl.Int64),
+            value=pl.col("value").sum(),
+            part=(pl.col("value") / pl.col("divisor").clip(lower_bound=1)).sum(),
+        )
+        return _Counted(sides.drop("first"), words, frame.select("_file", "_line")[sides["first"]])
 
-def word_shift(
-    parts: Iterable[Part], names: Sequence[str] | None, origin: str, field: str | None
-) -> tuple[pl.DataFrame, Side, Side]:
-    """From the first named side to the second. Without names, the rows must have exactly two."""
-    tally = Tally(lambda words: words.group_by("side", *_WORD).sum())
-    texts, left_out, blank = Counter[str](), 0, 0
-    for part in parts:
-        tally.add(part.words)
-        for index, (side, rows, written) in enumerate(part.sides.iter_rows()):
-            chosen = side in names if names else side is not None
-            if chosen or (side is not None and len(texts) < _LISTED_VALUES):
-                texts[side] += written
-            if not names and len(texts) > 2:
-                raise LexfuseError(
-                    f"{place(part.places, index)}: {field!r} has a third value ({_listed(texts)});"
-                    " choose two with --between A B"
-                )
-            left_out, blank = left_out + rows * (not chosen), blank + (rows - written) * chosen
-    names = names or sorted(texts, key=natural_key)
-    if len(names) < 2:
-        raise LexfuseError(f"{origin}: {field!r} needs two values to compare (found: {_listed(texts)}); name another")
-    for name in names:
-        if not texts[name]:
-            where = f"{origin}: has no text where {field!r} is {name!r} (found: {_listed(texts)})"
-            raise LexfuseError(f"{where if field else f'{name}: has no text'}; both sides need some")
-    if left_out:
-        note(f"Rows left out because {field!r} is neither {names[0]!r} nor {names[1]!r}: {left_out:,}")
-    if blank:
-        note(f"Blank texts left out: {blank:,}")
-    words = _contributions(tally.total(), {name: texts[name] for name in names})
-    a, b = (Side(name, texts[name], float(words[f"part_{end}"].sum())) for name, end in zip(names, "ab", strict=True))
-    return words, a, b
+    def _totals(self) -> tuple[pl.DataFrame, dict[str, int]]:
+        """The words of both sides, and the texts on each. A field whose sides were not chosen must have exactly two."""
+        merger, names, by = Merger(lambda words: words.group_by("side", *_WORD).sum()), self._sides, self._by
+        texts, left_out, blank = Counter[str](), 0, 0
+        for counted in chain(*self._readings):
+            merger.add(counted.words)
+            for index, (side, rows, written) in enumerate(counted.sides.iter_rows()):
+                chosen = side in names if names else side is not None
+                if chosen or (side is not None and len(texts) < _LISTED_VALUES):
+                    texts[side] += written
+                if not names and len(texts) > 2:
+                    raise LexfuseError(
+                        f"{place(counted.places, index)}: {by!r} has a third value ({_listed(texts)});"
+                        " choose two with --between A B"
+                    )
+                left_out, blank = left_out + rows * (not chosen), blank + (rows - written) * chosen
+        names, origin = names or sorted(texts, key=natural_key), self._origins[0]
+        if len(names) < 2:
+            raise LexfuseError(f"{origin}: {by!r} needs two values to compare (found: {_listed(texts)}); name another")
+        for name in names:
+            if not texts[name]:
+                where = f"{origin}: has no text where {by!r} is {name!r} (found: {_listed(texts)})"
+                raise LexfuseError(f"{where if by else f'{name}: has no text'}; both sides need some")
+        if left_out:
+            note(f"Rows left out because {by!r} is neither {names[0]!r} nor {names[1]!r}: {left_out:,}")
+        if blank:
+            note(f"Blank texts left out: {blank:,}")
+        if skipped := sum(reading.totals.skipped for reading in self._readings):
+            note(f"Bad rows skipped: {skipped:,}")
+        return merger.total(), {name: texts[name] for name in names}
 
 
 def _contributions(words: pl.DataFrame, texts: dict[str, int]) -> pl.DataFrame:
@@ -100,6 +142,21 @@ def _contributions(words: pl.DataFrame, texts: dict[str, int]) -> pl.DataFrame:
         part_b=part_b.round(DECIMALS),
     )
     return table.sort(-pl.col("contribution").abs(), *_WORD)
+
+
+def _chosen(between: Sequence[object] | None, by: str) -> list[str]:
+    values = [each if isinstance(each, str) else json.dumps(each) for each in between or ()]
+    if between is not None and not len(values) == len(set(values)) == 2:
+        raise LexfuseError(f"--between {' '.join(values)}: needs two different values of {by!r}")
+    return values
+
+
+def _names(corpora: Sequence[Any]) -> list[str]:
+    names = [
+        input_file(corpus).origin if isinstance(corpus, str | os.PathLike) else f"corpus {letter}"
+        for corpus, letter in zip(corpora, "AB", strict=False)
+    ]
+    return names if len(set(names)) == len(names) else [names[0], f"{names[1]} again"]
 
 
 def _listed(values: Iterable[str]) -> str:

@@ -1,67 +1,55 @@
 from collections.abc import Sequence
-from typing import Any
 
 import pyarrow as pa
 
 from lexfuse.analysis.periods import Periods
 from lexfuse.analysis.scored import ScoredRows
+from lexfuse.analysis.summary import summary_of
+from lexfuse.api.arguments import Corpus
+from lexfuse.corpus.memory import corpora_in
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.writers import write_finished
-from lexfuse.errors import LexfuseError
 from lexfuse.io.files import StrPath
-from lexfuse.io.output import output_format
 from lexfuse.progress import Progress, no_progress
-from lexfuse.report.canvas import check_plot
-from lexfuse.report.groups import plot_groups, plot_series
-
-FORMAT = {"lexfuse_format": "summary 1"}
+from lexfuse.report.canvas import check_results
+from lexfuse.report.groups import plot_groups
+from lexfuse.report.series import plot_series
 
 
 def summarize(
-    scores: Any,
+    scores: Corpus,
     by: str | Sequence[str] = (),
     *,
+    category: str | Sequence[str] = (),
     every: str | None = None,
     cluster: str | None = None,
     timezone: str | None = None,
     day_first: bool | None = None,
+    year_first: bool = False,
     plot: StrPath | None = None,
     output: StrPath | None = None,
     to: str | None = None,
     corpus_options: CorpusOptions | None = None,
     progress: Progress = no_progress,
 ) -> pa.Table:
-    """Each group's or period's count, mean polarity, 95% interval and coverage.
+    """Each group's or period's shares of the classes, net and mean polarity, with 95% intervals.
 
     `scores` is what `score` wrote or returned: a path, a table or a frame, or a list of them.
+    `category` names columns to average instead, such as `emotions_anger`.
     With `every`, the field of `by` that holds dates is cut into periods. `-` is standard input or output.
+
+    >>> import lexfuse
+    >>> posts = {"shop": ["north", "north", "south"], "text": ["I love it", "Awful service", "Great coffee"]}
+    >>> lexfuse.summarize(lexfuse.score(posts), by="shop").select(["shop", "share_positive"]).to_pylist()
+    [{'shop': 'north', 'share_positive': 0.5}, {'shop': 'south', 'share_positive': 1.0}]
     """
-    fields = list(dict.fromkeys([by] if isinstance(by, str) else by))
-    if every is not None and not fields:
-        raise LexfuseError("--every needs dates; name their field with --by")
-    if every is None and (timezone, day_first) != (None, None):
-        raise LexfuseError("--timezone, --day-first and --month-first apply to periods; add one, such as --every 1d")
-    periods = None if every is None else Periods(every, timezone, day_first)
-    sources = list(scores) if isinstance(scores, list | tuple) else [scores]
-    rows = ScoredRows(sources, fields, cluster, corpus_options or CorpusOptions(), progress)
+    sources, periods = corpora_in(scores), Periods.asked(every, timezone, day_first, year_first)
+    rows = ScoredRows(sources, by, cluster, category, periods, corpus_options or CorpusOptions(), progress)
     check_results(output, to, plot, [*sources, *(source.content for source in rows.reading.inputs)])
-    groups = rows.summarised(periods)
-    table = groups.to_arrow().replace_schema_metadata(FORMAT)
+    summary = summary_of(rows)
+    table = summary.table.to_arrow().replace_schema_metadata({"lexfuse_format": "summary 1"})
     if plot is not None:
-        names = groups.columns[: len(fields)]
-        interval = "95% interval" + (f", clustered by {cluster}" if cluster else "")
-        if periods and rows.date:
-            date = names.pop(list(rows.by).index(rows.date))
-            plot_series(groups, date, names, periods, interval, plot)
-        else:
-            plot_groups(groups, names, interval, plot)
+        (plot_series if summary.axis else plot_groups)(summary, plot)
     if output is not None:
         write_finished(table, output, to)
     return table
-
-
-def check_results(output: StrPath | None, to: str | None, plot: StrPath | None, inputs: Sequence[object]) -> None:
-    """Refuse, before any row is read, a table or a plot that could not be written."""
-    check_plot(plot, inputs, beside=output)
-    if output is not None:
-        output_format(output, to)

@@ -21,6 +21,7 @@ COMMANDS = [
     "lookup",
     "summarize",
     "shift",
+    "cite",
     "formats",
     "convert",
     "fuse",

@@ -4,25 +4,37 @@ from typing import Any
 import click
 
 from lexfuse.cli.corpus import corpus_options
-from lexfuse.cli.results import destination, result_options
+from lexfuse.cli.results import comma_separated, destination, result_options
 from lexfuse.cli.terminal import print_table, progress_bar
-
-ROWS_SHOWN = 500
 
 
 @click.command()
 @click.argument("scores", nargs=-1, metavar="[SCORES...|-]")
-@click.option("--by", multiple=True, metavar="A,B", help="The fields to group by.  [default: one group of all rows]")
+@click.option(
+    "--by",
+    multiple=True,
+    metavar="A,B",
+    callback=comma_separated,
+    help="The fields to group by.  [default: one group of all rows]",
+)
+@click.option(
+    "--category",
+    multiple=True,
+    metavar="A,B",
+    callback=comma_separated,
+    help="Average these columns, such as emotions_anger, in place of polarity.",
+)
 @click.option("--every", metavar="PERIOD", help="Cut the dates in --by into periods: 1h, 1d, 1w, 1mo, 1q, 1y, ...")
 @click.option(
     "--cluster", metavar="FIELD", help="Allow for rows that share this field, such as an author, being alike."
 )
+@result_options
 @click.option("--timezone", metavar="ZONE", help="Whose midnight starts a day, such as Asia/Tokyo.  [default: UTC]")
 @click.option("--day-first/--month-first", default=None, help="How to read 01/02/2024, if no other date settles it.")
-@result_options
+@click.option("--year-first", is_flag=True, help="Read 24/03/15 as 15 March 2024.")
 @corpus_options
-def summarize(scores: tuple[str, ...], by: tuple[str, ...], output: str | None, **given: Any) -> None:
-    """Give each group's or period's mean polarity, with a 95% interval.
+def summarize(scores: tuple[str, ...], output: str | None, **given: Any) -> None:
+    """Compare groups or periods: the shares of negative, neutral and positive texts.
 
     SCORES is what `lexfuse score` wrote, in any format. Without it, standard input is read.
 
@@ -30,21 +42,20 @@ def summarize(scores: tuple[str, ...], by: tuple[str, ...], output: str | None, 
     Examples:
       lexfuse score reviews.csv | lexfuse summarize - --by product --cluster author
       lexfuse summarize scores.parquet --by created_at,brand --every 1w --plot weeks.png
+      lexfuse summarize scores.parquet --by party --category emotions_anger,emotions_fear
+      lexfuse score novel.txt --unit sentence | lexfuse summarize --by part --plot arc.png
     """
     if not scores and sys.stdin.isatty():
         raise click.UsageError("name a file of SCORES, or pipe them in from `lexfuse score`")
     from lexfuse.api.summarize import summarize
-    from lexfuse.report.groups import readable
+    from lexfuse.report.summary import for_terminal
 
-    fields = [name.strip() for each in by for name in each.split(",") if name.strip()]
     output = destination(output, given["to"])
     with progress_bar(output) as progress:
-        table = summarize(scores or "-", fields, output=output, progress=progress, **given)
+        table = summarize(scores or "-", output=output, progress=progress, **given)
     if output is None:
-        rest = f"The first {ROWS_SHOWN} of {len(table):,} groups. Write them all with -o FILE, or pipe them on."
-        print_table(
-            readable(table[:ROWS_SHOWN]), caption=rest if len(table) > ROWS_SHOWN else "" if table else "No rows."
-        )
+        rows, caption = for_terminal(table)
+        print_table(rows, caption=caption)
 
 
 # Scores are summarised without their text.

@@ -13,6 +13,8 @@ from lexfuse.io.files import StrPath, is_standard_output, output_name, replaced_
 from lexfuse.io.printable import printable
 
 TABLE_FORMATS = ("jsonl", "json", "csv", "tsv", "parquet", "xlsx")
+# The metadata that holds the provenance of a run's lexica. It is too long for a workbook's properties.
+LEXICA_KEY = "lexfuse_lexica"
 
 _ENDINGS = {f".{name}": name for name in TABLE_FORMATS} | {".ndjson": "jsonl", ".tab": "tsv", ".pq": "parquet"}
 _PACKINGS = (".gz", ".zst", ".zstd")

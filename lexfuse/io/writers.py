@@ -14,7 +14,7 @@ import pyarrow as pa
 from lexfuse.errors import LexfuseError
 from lexfuse.io.files import StrPath, output_name, whole_file
 from lexfuse.io.formulas import FORMULA, NUMBER, note_guards
-from lexfuse.io.output import write_pieces
+from lexfuse.io.output import LEXICA_KEY, write_pieces
 
 ROW_GROUP_BYTES = 16_000_000
 PIECE_ROWS = 50_000
@@ -187,7 +187,8 @@ def _workbook(
 
     book, written = Workbook(write_only=True), 0
     book.properties.creator = "lexfuse"
-    book.properties.description = "; ".join(f"{key}: {value}" for key, value in metadata.items()) or None
+    stated = (f"{key}: {value}" for key, value in metadata.items() if key != LEXICA_KEY)
+    book.properties.description = "; ".join(stated) or None
     sheet = book.create_sheet()
     try:
         sheet.append([cell(each) for each in names])

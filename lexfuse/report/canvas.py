@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from lexfuse.errors import LexfuseError
 from lexfuse.io.files import StrPath, check_outputs, whole_file
+from lexfuse.io.output import output_format
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -33,6 +34,13 @@ def check_plot(plot: StrPath | None, inputs: Iterable[object] = (), beside: StrP
     if plot is not None:
         _format(plot)
     check_outputs([beside, plot], inputs)
+
+
+def check_results(output: StrPath | None, to: str | None, plot: StrPath | None, inputs: Iterable[object]) -> None:
+    """`check_plot`, and the format of the table beside it."""
+    check_plot(plot, inputs, beside=output)
+    if output is not None:
+        output_format(output, to)
 
 
 @contextmanager

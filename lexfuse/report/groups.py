@@ -1,109 +1,65 @@
-"""Mean polarities with their intervals: groups as rows, periods as series."""
+"""A summary's groups as rows: the shares of the classes, and the leading figure with its interval."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
 
-from lexfuse.analysis.periods import Periods
+from lexfuse.analysis.summary import CLASS_SHARES, Summary
 from lexfuse.io.files import StrPath
-from lexfuse.io.printable import printable
-from lexfuse.report.canvas import NEUTRAL, PALETTE, canvas
-from lexfuse.report.figures import Figure
+from lexfuse.report.canvas import NEGATIVE, NEUTRAL, PALETTE, POSITIVE, canvas
+from lexfuse.report.scale import caption, limits, mark_points, points
+from lexfuse.report.summary import label
 
 MAX_GROUPS = 50
-MAX_SERIES = 7  # The palette's eighth colour is too pale for a line.
-MAX_MARKED = 80  # More periods than this have only a band for their intervals.
-MAX_LABEL = 40
-NO_VALUE = "(none)"
-_FORMS = {"count": ",", **dict.fromkeys(("polarity", "low", "high"), "+.4f")}
-_FORMS |= {"coverage": ".1%", "with_match": ".1%", "blank": ",", "clusters": ","}
+_LABELLED_SHARE = 0.09  # A narrower bar has no room for its figure.
 
 
-def label(*values: object) -> str:
-    """Values as one short line of a figure."""
-    text = printable(", ".join(map(_spelled, values)))
-    return text if len(text) <= MAX_LABEL else f"{text[: MAX_LABEL // 2]}…{text[-MAX_LABEL // 2 + 1 :]}"
-
-
-def _spelled(value: object) -> str:
-    return NO_VALUE if value is None else str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def readable(table: pa.Table) -> list[dict[str, str]]:
-    """For a terminal, where a column of blank texts is shown only if there are some."""
-    keys = table.column_names[: table.column_names.index("count")]
-    forms = {name: form for name, form in _FORMS.items() if name in table.column_names[len(keys) :]}
-    if not any(table["blank"].to_pylist()):
-        del forms["blank"]
-    return [
-        {key: _spelled(row[key]) for key in keys}
-        | {name: Figure("" if row[name] is None else format(row[name], form)) for name, form in forms.items()}
-        for row in table.to_pylist()
-    ]
-
-
-def plot_groups(groups: pl.DataFrame, keys: Sequence[str], interval: str, output: StrPath) -> None:
+def plot_groups(summary: Summary, output: StrPath) -> None:
+    groups, keys = summary.table, summary.keys
     shown = groups.filter(pl.col("count").rank("ordinal", descending=True) <= MAX_GROUPS)
+    if len(summary.categories) > 1:  # Like is set beside like.
+        shown = shown.sort(pl.col("category").cast(pl.Enum(summary.categories)), maintain_order=True)
+        keys = ["category", *keys[:-1]]
     rows, places = shown.to_dicts(), range(len(shown))
-    with canvas(output, 8, 1.4 + 0.26 * max(len(rows), 3)) as figure:
-        axes = figure.add_subplot()
-        axes.hlines(places, shown["low"].to_numpy(), shown["high"].to_numpy(), color=PALETTE[0])
-        axes.plot(shown["polarity"].to_numpy(), places, "o", color=PALETTE[0], markersize=4)
-        axes.set_yticks(places, [label(*(row[key] for key in keys)) or "all rows" for row in rows])
-        axes.set(xlabel=printable(f"mean polarity, with {interval}"), ylim=(max(len(rows), 1) - 0.5, -0.5))
-        axes.set_ylabel(label(*keys))
-        counts = axes.secondary_yaxis("right")
+    has_shares = CLASS_SHARES[0] in groups.columns[len(summary.keys) :]
+    with canvas(output, 10 if has_shares else 8, 1.5 + 0.28 * max(len(rows), 3)) as figure:
+        panels = figure.subplots(1, 1 + has_shares, sharey=True, squeeze=False)[0]
+        first, last = panels[0], panels[-1]
+        first.set_yticks(places, [label(*(row[key] for key in keys)) or "all rows" for row in rows])
+        first.set(ylim=(max(len(rows), 1) - 0.5, -0.5), ylabel=label(*keys))
+        if has_shares:
+            _draw_shares(first, shown)
+        _draw_intervals(last, points(summary, shown), "black" if has_shares else PALETTE[0])
+        last.set_xlabel(caption(summary), wrap=True)
+        counts = last.secondary_yaxis("right")
         counts.set_yticks(places, [f"n = {row['count']:,}" for row in rows], color=NEUTRAL, fontsize="small")
         counts.tick_params(length=0)
         counts.spines["right"].set_visible(False)
-        axes.set(xlim=axes.get_xlim(), axisbelow=True)
-        axes.axvline(0, color=NEUTRAL, linewidth=0.8)
-        axes.grid(color="#eeeeee")
         if len(shown) < len(groups):
-            axes.set_title(f"The {len(shown)} largest of {len(groups):,} groups", loc="left", fontsize="medium")
+            last.set_title(f"The {len(shown)} largest of {len(groups):,} groups", loc="right", fontsize="medium")
 
 
-def plot_series(
-    groups: pl.DataFrame, date: str, keys: Sequence[str], periods: Periods, interval: str, output: StrPath
-) -> None:
-    from matplotlib.dates import ConciseDateFormatter
-
-    dated = groups.filter(groups[date].is_not_null())
-    series = dated.partition_by(keys, as_dict=True) if keys else {(): dated}
-    largest = sorted(series, key=lambda name: -series[name]["count"].sum())[:MAX_SERIES]
-    shown = [name for name in series if name in largest]
-    remarks = [f"The {len(shown)} largest of {len(series):,} series"] * (len(shown) < len(series))
-    if undated := groups["count"].filter(groups[date].is_null()).sum():
-        remarks.append(f"Rows without a date, not drawn: {undated:,}")
-    with canvas(output) as figure:
-        axes, marked = figure.add_subplot(), dated[date].n_unique() <= MAX_MARKED
-        lines = [
-            _draw(axes, series[name], date, periods.every, marked, colour)
-            for name, colour in zip(shown, PALETTE, strict=False)
-        ]
-        if keys and lines:
-            figure.legend(lines, [label(*name) for name in shown], title=label(*keys), loc="outside right upper")
-        axes.xaxis_date()
-        axes.xaxis.set_major_formatter(ConciseDateFormatter(axes.xaxis.get_major_locator()))
-        every = periods.every + "in" * periods.every.endswith("m")
-        axes.set_xlabel(f"{label(date)}: start of each {every} ({periods.timezone})")
-        axes.set_ylabel(printable(f"mean polarity, with {interval}"))
-        axes.set_title(". ".join(remarks), loc="left", fontsize="medium")
-        axes.set(ylim=axes.get_ylim(), axisbelow=True)  # The line at zero is not to stretch the scale.
-        axes.axhline(0, color=NEUTRAL, linewidth=0.8, zorder=1)
-        axes.grid(axis="y", color="#eeeeee")
+def _draw_shares(axes: Any, groups: pl.DataFrame) -> None:
+    left = np.zeros(len(groups))
+    for name, colour, ink in zip(
+        CLASS_SHARES, (NEGATIVE, "#dddddd", POSITIVE), ("white", "black", "white"), strict=True
+    ):
+        shares = groups[name].fill_null(0).to_numpy()
+        bars = axes.barh(range(len(groups)), shares, 0.76, left, color=colour, label=name.removeprefix("share_"))
+        figures = [f"{share:.0%}" if share >= _LABELLED_SHARE else "" for share in shares]
+        axes.bar_label(bars, figures, label_type="center", color=ink, fontsize="small")
+        left = left + shares
+    axes.set(xlim=(0, 1), xlabel="share of rows")
+    axes.xaxis.set_major_formatter(lambda share, _: f"{share:.0%}")
+    axes.legend(ncols=3, loc="lower center", bbox_to_anchor=(0.5, 1), borderaxespad=0, handlelength=1)
 
 
-def _draw(axes: Any, series: pl.DataFrame, date: str, every: str, marked: bool, colour: str) -> Any:
-    series = series.select("polarity", "low", "high", start=series[date])
-    # An empty period breaks the line, which would otherwise suggest values that nobody measured.
-    gaps = series.select(pl.col("start").dt.offset_by(every)).join(series, "start", "anti").sort("start")[:-1]
-    mean, low, high, start = (each.to_numpy() for each in pl.concat([series, gaps], how="diagonal").sort("start"))
-    axes.fill_between(start, low, high, color=colour, alpha=0.15, linewidth=0)
-    neighbours = np.pad(low, 1, constant_values=np.nan)
-    barred = marked | (np.isnan(neighbours[:-2]) & np.isnan(neighbours[2:]))  # A lone period's band has no width.
-    axes.vlines(start[barred], low[barred], high[barred], color=colour, alpha=0.5, linewidth=1)
-    return axes.plot(start, mean, "o-", color=colour, markersize=4 if marked else 1.5, linewidth=1.2)[0]
+def _draw_intervals(axes: Any, drawn: pl.DataFrame, colour: str) -> None:
+    places, ends = range(len(drawn)), limits(drawn)
+    axes.hlines(places, drawn["low"].to_numpy(), drawn["high"].to_numpy(), color=colour, linewidth=1.2)
+    mark_points(axes, places, drawn["value"].to_numpy(), ends, across=True, color=colour, markersize=4)
+    axes.axvline(0, color=NEUTRAL, linewidth=0.8, zorder=1)
+    axes.set(xlim=ends, axisbelow=True)
+    axes.locator_params("x", nbins=7)
+    axes.grid(color="#eeeeee")

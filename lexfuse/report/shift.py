@@ -1,21 +1,35 @@
 """A word shift as people read it: the largest contributions, and all others as one."""
 
 import json
+import logging
 import math
+import textwrap
 import unicodedata
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
+from lexfuse.analysis.shifts import SIDES_KEY
+from lexfuse.errors import LexfuseError
 from lexfuse.io.files import StrPath
 from lexfuse.io.printable import printable
 from lexfuse.report.canvas import NEGATIVE, NEUTRAL, POSITIVE, canvas
 from lexfuse.report.figures import Figure
-from lexfuse.report.groups import label
+from lexfuse.report.summary import label
+from lexfuse.scoring.job import SIGNATURE_KEY
 
-SIDES_KEY = "lexfuse_sides"
 MAX_BARS = 200
+
+
+def check_top(top: int) -> None:
+    if top < 1:
+        raise LexfuseError(f"--top {top}: shows no word; give 1 or more")
+
+
+def note_shift(table: pa.Table) -> None:
+    for line in [*headline(table), _signature(table)]:
+        logging.getLogger("lexfuse").info(line)
 
 
 def headline(table: pa.Table) -> list[str]:
@@ -53,7 +67,7 @@ def readable(table: pa.Table, top: int) -> list[dict[str, Figure | str]]:
     ]
 
 
-def plot_shift(table: pa.Table, top: int, signature: str, output: StrPath) -> None:
+def plot_shift(table: pa.Table, top: int, output: StrPath) -> None:
     from matplotlib.patches import Patch
 
     top, is_svg = min(top, MAX_BARS), Path(output).suffix.lower() == ".svg"
@@ -85,9 +99,8 @@ def plot_shift(table: pa.Table, top: int, signature: str, output: StrPath) -> No
             for kind, colour in (("positive", POSITIVE), ("negative", NEGATIVE))
             for more in (True, False)
         ]
-        figure.legend(
-            handles=kinds, loc="outside lower center", ncols=2, title=printable(signature), title_fontsize="x-small"
-        )
+        signature = "\n".join(textwrap.wrap(printable(_signature(table)), 130))
+        figure.legend(handles=kinds, loc="outside lower center", ncols=2, title=signature, title_fontsize="x-small")
 
 
 def drawable(word: str) -> str:
@@ -97,6 +110,10 @@ def drawable(word: str) -> str:
     font = get_font(findfont("DejaVu Sans"))
     lacking = {each for each in word if unicodedata.category(each) == "So" and not font.get_char_index(ord(each))}
     return word.translate({ord(each): f"[{unicodedata.name(each, '?').lower()}]" for each in lacking})
+
+
+def _signature(table: pa.Table) -> str:
+    return table.schema.metadata[SIGNATURE_KEY.encode()].decode()
 
 
 def _style(colour: str, filled: bool) -> dict[str, Any]:

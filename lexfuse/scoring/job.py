@@ -1,5 +1,6 @@
 """What `score` computes for each row, and the tally that it reports."""
 
+import json
 import logging
 import time
 from dataclasses import dataclass, field
@@ -8,6 +9,7 @@ from typing import Protocol
 import polars as pl
 
 from lexfuse.corpus.read import Totals
+from lexfuse.io.output import LEXICA_KEY
 from lexfuse.scoring.scorer import Scorer
 
 note = logging.getLogger("lexfuse").info
@@ -47,7 +49,9 @@ class Job:
 
     @property
     def metadata(self) -> dict[str, str]:
-        return {SIGNATURE_KEY: self.signature}
+        lexica = self.scorer.lexica if self.scorer else []
+        provenances = {each.name: each.provenance.to_json() for each in lexica if each.provenance}
+        return {SIGNATURE_KEY: self.signature, LEXICA_KEY: json.dumps(provenances)}
 
     @property
     def coverage(self) -> tuple[int, int]:

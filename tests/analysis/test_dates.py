@@ -46,6 +46,7 @@ def periods(values, every="1d", **options):
         "10:15 PM · Jan 31, 2024",
         "31-JAN-24 22:15",
         "1/31/24 10:15:09 PM",
+        "Wednesday, 31 January 2024 23:15 GMT+1",
         "31.01.2024 22:15",
         "2024/1/31 22:15",
     ],
@@ -60,7 +61,7 @@ def test_midnight_and_noon():
 
 
 def test_what_is_no_certain_date_is_not_guessed():
-    values = ["2024", "45321", "1.7E+12", "2024-02-30", "13/13/2024", "24/01/59", "Jan 31", "soon", "31 ²³¹² 2024"]
+    values = ["2024", "45321", "1.7E+12", "2024-02-30", "13/13/2024", "59/01/59", "Jan 31", "soon", "31 ²³¹² 2024"]
     values += ["2024-01-31 25:00", "2024-01-31 13:00 PM", "2024-01-31 10:00 IST", "2024-01-31 10:00+25:00"]
     assert read(*values) == [None] * len(values)
 
@@ -102,9 +103,32 @@ def test_an_open_order_needs_an_option_only_if_it_matters(run):
     assert '"count":2' in summarize("1y").stdout
 
 
+def test_a_year_of_two_digits_may_come_first_or_last(run):
+    days = ["24/03/15", "24/03/16", "24/04/01"]
+    with pytest.raises(
+        LexfuseError, match="'24/03/15' could have the day or the year first; give --day-first or --year"
+    ):
+        periods(days, "1mo")
+    assert periods(days, "1y", year_first=True) == {"2024-01-01": 3}
+    assert list(periods(days, "1y", day_first=True)) == ["2001-01-01", "2015-01-01", "2016-01-01"]
+    assert periods(["01/02/99", "13/02/99"], "1mo") == {"1999-02-01": 2}
+    assert periods(["99/01/02", "01/01/03"], "1y") == {"1999-01-01": 1, "2001-01-01": 1}
+    given = run("summarize", "--by", "d", "--every", "1d", "--year-first", stdin="d,polarity\n24/03/15,0\n")
+    assert "2024-03-15" in given.stdout
+
+
+def test_every_month_and_weekday_is_read_by_name():
+    days = [datetime(2023, 1, 1) + timedelta(31 * step) for step in range(12)]
+    for spelling in ("%A, %B %d, %Y", "%a %d %b %Y", "%Y-%b-%d"):
+        assert read(*(day.strftime(spelling) for day in days)) == days
+    assert read("Sept. 2nd, 2023", "3rd of August 2023") == [datetime(2023, 9, 2), datetime(2023, 8, 3)]
+
+
 @pytest.mark.parametrize(
     ("values", "options", "message"),
     [
+        (["2024-01-01"], {"day_first": True, "year_first": True}, "dates have one order"),
+        (["2024-01-01"], {"timezone": "+25:00"}, "is no time zone"),
         (["13/01/2024", "01/13/2024"], {}, "row 1: '13/01/2024' has the day first, but '01/13/2024' .*row 2"),
         (["01/13/2024"], {"day_first": True}, "row 1: the day '01/13/2024' is no date that can be read day first"),
         (["2024-01-01", "soon"], {}, "row 2: the day 'soon' is no date"),

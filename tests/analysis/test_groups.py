@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import lexfuse
-from lexfuse.analysis import groups
+from lexfuse.analysis import merging
 from lexfuse.corpus import batch
 
 COLUMNS = ["count", "polarity", "low", "high", "coverage", "with_match", "blank"]
@@ -51,7 +51,7 @@ def test_batches_change_nothing(rows):
         whole = summary(cluster=cluster, **columns)
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(batch, "BATCH_ROWS", 3)
-            patch.setattr(groups, "_MIN_WAITING_ROWS", 1)
+            patch.setattr(merging, "_MIN_WAITING_ROWS", 1)
             pieces = summary(cluster=cluster, **columns)
         assert pieces.rows() == [pytest.approx(row, abs=1e-9) for row in whole.rows()]
         assert whole["count"].sum() + whole["blank"].sum() == len(rows)

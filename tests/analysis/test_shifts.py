@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import lexfuse
 from lexfuse import LexfuseError
-from lexfuse.analysis import groups
+from lexfuse.analysis import merging
 from lexfuse.corpus import batch
 from lexfuse.report.shift import drawable, readable
 
@@ -128,5 +128,5 @@ def test_tallies_merged_along_the_way_give_the_same_shift(compiled, monkeypatch)
     sides = ["good", "not bad", "<3 good"] * 20, ["bad", "very good :)"] * 20
     expected = lexfuse.shift(*sides, compiled)
     monkeypatch.setattr(batch, "BATCH_BYTES", 100)
-    monkeypatch.setattr(groups, "_MIN_WAITING_ROWS", 1)
+    monkeypatch.setattr(merging, "_MIN_WAITING_ROWS", 1)
     assert lexfuse.shift(*sides, compiled).to_pylist() == [pytest.approx(row) for row in expected.to_pylist()]

@@ -1,0 +1,87 @@
+"""What a file of scores says about how it was made."""
+
+import json
+import re
+import zlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from zipfile import BadZipFile, ZipFile
+
+from lexfuse.corpus.read import read_fields
+from lexfuse.errors import LexfuseError
+from lexfuse.io.formats import format_by_name
+from lexfuse.io.inputs import input_file, visible_files
+from lexfuse.io.output import LEXICA_KEY
+from lexfuse.io.parquet import open_parquet
+from lexfuse.lexicon.provenance import Provenance
+from lexfuse.scoring.job import SIGNATURE_KEY
+
+_SIGNATURE = r"(?:lexfuse|model):[^|]+\|[^\n]+"
+
+
+@dataclass(frozen=True)
+class Signed:
+    signature: str
+    provenances: dict[str, Provenance] = field(default_factory=dict)  # By the lexicon's name; only Parquet has room.
+
+    def stated(self, setting: str) -> list[str]:
+        return [part.partition(":")[2] for part in self.signature.split("|") if part.startswith(f"{setting}:")]
+
+
+def signed_by(source: object) -> Signed | None:
+    """Of a signature, a file of scores or a folder of them, or a table of them. None for what may be a lexicon."""
+    if metadata := getattr(getattr(source, "schema", None), "metadata", None):
+        return _of_metadata(metadata, "the table")
+    if not isinstance(source, str | Path):
+        return None
+    if re.fullmatch(_SIGNATURE, str(source).strip()):
+        return Signed(str(source).strip())
+    path = Path(source)
+    files = list(visible_files(path)) if path.is_dir() else [path] * path.is_file()
+    found = {each.signature: each for file in files if (each := _of_file(file))}
+    if len(found) > 1:
+        raise LexfuseError(f"{source}: holds scores of {len(found)} different settings; name one of its files")
+    if not found and files and _holds_scores(files[0]):
+        raise LexfuseError(
+            f"{source}: holds scores but no signature, which only Parquet and xlsx keep;"
+            " give the signature that `score` printed, in quotes, or the lexicon, such as `bundled`"
+        )
+    return next(iter(found.values()), None)
+
+
+def _of_file(path: Path) -> Signed | None:
+    file, kind = input_file(path), format_by_name(path)
+    if kind == "parquet":
+        with file.open() as stream, open_parquet(stream, file.origin) as parquet:
+            return _of_metadata(parquet.schema_arrow.metadata or {}, file.origin)
+    found = kind == "xlsx" and re.search(rf"{SIGNATURE_KEY}: ({_SIGNATURE}?)(?:; lexfuse_|$)", _description(path))
+    return Signed(found[1]) if found else None
+
+
+def _description(workbook: Path) -> str:
+    """Read by itself, as openpyxl would load every text of the workbook first."""
+    from defusedxml.ElementTree import ParseError, fromstring
+
+    try:
+        with ZipFile(workbook) as archive, archive.open("docProps/core.xml") as properties:
+            return fromstring(properties.read(1 << 20)).findtext("{*}description", "")
+    except (BadZipFile, zlib.error, KeyError, ParseError, ValueError):  # Whatever reads it next says what is wrong.
+        return ""
+
+
+def _of_metadata(metadata: dict[bytes, bytes], origin: str) -> Signed | None:
+    if not (signature := metadata.get(SIGNATURE_KEY.encode())):
+        return None
+    try:
+        stored = json.loads(metadata.get(LEXICA_KEY.encode(), "{}")).items()
+        return Signed(signature.decode(), {name: Provenance.from_json(each, origin) for name, each in stored})
+    except (ValueError, AttributeError) as error:
+        raise LexfuseError(f"{origin}: its lexfuse metadata is damaged; score the corpus again") from error
+
+
+def _holds_scores(path: Path) -> bool:
+    """Read as a lexicon, a text and its polarity would pass for a word and its value."""
+    try:
+        return next(read_fields([path], ["tokens", "matched"], text=False), None) is not None
+    except LexfuseError:
+        return False

@@ -1,0 +1,156 @@
+"""Each group's shares of the classes, net and mean polarity, or its means of categories, with intervals."""
+
+import logging
+from collections import Counter
+from dataclasses import dataclass
+from functools import partial
+
+import polars as pl
+
+from lexfuse.analysis.dates import ORDERS
+from lexfuse.analysis.groups import sorted_naturally, typed_labels
+from lexfuse.analysis.means import estimates, moments, pooled
+from lexfuse.analysis.merging import DECIMALS, Merger
+from lexfuse.analysis.periods import Periods
+from lexfuse.analysis.scored import ScoredRows
+from lexfuse.corpus.fields import renames
+from lexfuse.lexicon.calibration import CLASSES
+
+note = logging.getLogger("lexfuse").info
+
+CLASS_SHARES = tuple(f"share_{name}" for name in CLASSES)
+_POLARITY = "value 0"
+_SUMS = ("rows", "counted", "tokens", "matched", "with_match")
+
+
+@dataclass(frozen=True)
+class Summary:
+    table: pl.DataFrame
+    keys: list[str]  # The columns that tell its rows apart.
+    categories: list[str]
+    measure: str  # The leading figure: net, polarity or a category's mean.
+    cluster: str | None
+    periods: Periods | None
+    axis: str  # The key, if any, that puts groups in a row: the periods' dates, or the parts of a text.
+
+    @property
+    def interval(self) -> tuple[str, str]:
+        return ("net_low", "net_high") if self.measure == "net" else ("low", "high")
+
+
+def summary_of(rows: ScoredRows) -> Summary:
+    pieces, keys = _pieces(rows), ["all", *rows.by]
+    _note_gaps(pieces, rows)
+    if rows.of_categories:
+        groups = pl.concat(_category(pieces, keys, key, name) for key, name in rows.values.items())
+    else:
+        groups = _polarity(pieces, keys)
+    groups = sorted_naturally(groups, keys).drop("all", *["clusters"] * ("cluster" not in rows.labels))
+    groups = groups.with_columns(pl.selectors.float().exclude(list(rows.by)).round(DECIMALS))
+    moves = renames(rows.by.values(), [name for name in groups.columns if name not in rows.by])
+    names = {key: moves.get(name, name) for key, name in rows.by.items()}
+    axis = (rows.date or "key 0") if rows.periods else rows.key_named("part")
+    if axis and not rows.periods and groups[axis].cast(pl.Float64, strict=False).count() < max(groups[axis].count(), 1):
+        axis = None  # Somebody's own parts, such as `engine` and `wheel`.
+    return Summary(
+        groups.rename(names),
+        [*names.values(), *["category"] * (len(rows.values) > 1)],
+        list(rows.values.values()) * rows.of_categories,
+        next(name for name in ("net", "polarity", "mean") if name in groups.columns),
+        rows.labels.get("cluster"),
+        rows.periods,
+        names[axis] if axis else "",
+    )
+
+
+def _pieces(rows: ScoredRows) -> pl.DataFrame:
+    """The moments of each group, or of each cluster in it."""
+    keys = ["all", *rows.labels, *(ORDERS if rows.periods else ())]
+    has_value = pl.any_horizontal(pl.col(*rows.values).is_not_null())
+    # A row that does not mention its topic says nothing about the lexicon's coverage of that topic.
+    counted = has_value if rows.key_named("about") else pl.lit(True)
+    counted &= pl.col("tokens").is_not_null() & pl.col("matched").is_not_null()
+    derived = {name: pl.col(name) * counted for name in ("tokens", "matched")}
+    derived |= {"rows": pl.lit(1, pl.Int64), "counted": counted.cast(pl.Int64)}
+    derived |= {"with_match": (counted & (pl.col("matched") > 0)).cast(pl.Int64)}
+    if rows.of_categories:
+        measures = {f"{key} used": (pl.col(key) != 0).cast(pl.Float64) for key in rows.values}
+    else:
+        measures = {f"share_{name}": (pl.col("polarity_class") == name).cast(pl.Float64) for name in CLASSES}
+        measures["net"] = pl.col("p_positive") - pl.col("p_negative")
+    names = [*rows.values, *measures]
+    merger, languages = Merger(partial(pooled, keys=keys, measures=names, sums=_SUMS)), Counter[str]()
+    for batch in rows:
+        merger.add(moments(batch.with_columns(all=True, **derived, **measures), keys, names, _SUMS))
+        languages.update(dict(batch.filter(has_value)["scored_as"].drop_nulls().value_counts().iter_rows()))
+    if len(languages) > 1 and not rows.key_named("scored_as"):
+        listed = ", ".join(f"{name[:20]} {count:,}" for name, count in languages.most_common(20))
+        note(
+            f"These rows mix languages ({listed}), and each has its own lexicon, so groups may differ"
+            " by language alone; add scored_as to --by"
+        )
+    pieces = merger.total()
+    pieces = pieces.with_columns(typed_labels(pieces[key]) for key in rows.by if key not in rows.textual)
+    return pieces.with_columns(pl.col(rows.periods.settled()).alias(rows.date or "key 0")) if rows.periods else pieces
+
+
+def _polarity(pieces: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
+    """Scores without classes, such as those of release 0.1.0, give no shares and no net."""
+    groups = estimates(pieces, keys, _POLARITY).rename({"mean": "polarity"})
+    groups = groups.join(pooled(pieces, keys, [], _SUMS), keys, nulls_equal=True)
+    found = [name for name in (*CLASS_SHARES, "net") if pieces[f"{name} n"].sum()]
+    for name in found:
+        figures = estimates(pieces, keys, name, is_share=name in CLASS_SHARES)
+        ends = pl.col("low", "high").clip(-1, 1).name.prefix(f"{name}_")
+        groups = groups.join(figures.select(*keys, pl.col("mean").alias(name), ends), keys, nulls_equal=True)
+    shares = [name for name in found if name in CLASS_SHARES]
+    return groups.select(
+        *keys,
+        "count",
+        *shares,
+        *(("net", "net_low", "net_high") if "net" in found else ()),
+        "polarity",
+        "low",
+        "high",
+        pl.when(pl.col("tokens") > 0).then(pl.col("matched") / pl.col("tokens")).alias("coverage"),
+        pl.when(pl.col("tokens") > 0).then(pl.col("with_match") / pl.col("counted")).alias("with_match"),
+        (pl.col("rows") - pl.col("count")).alias("blank"),
+        "clusters",
+        *(f"{name}_{end}" for name in shares for end in ("low", "high")),
+    )
+
+
+def _category(pieces: pl.DataFrame, keys: list[str], value: str, name: str) -> pl.DataFrame:
+    used = pooled(pieces, keys, [f"{value} used"], ["rows"])
+    return (estimates(pieces, keys, value).join(used, keys, nulls_equal=True)).select(
+        *keys,
+        pl.lit(name).alias("category"),
+        "count",
+        "mean",
+        "low",
+        "high",
+        with_match=f"{value} used mean",
+        blank=pl.col("rows") - pl.col("count"),
+        clusters="clusters",
+    )
+
+
+def _note_gaps(pieces: pl.DataFrame, rows: ScoredRows) -> None:
+    total = pieces["rows"].sum()
+    for key, name in rows.values.items():
+        if blank := total - pieces[f"{key} n"].sum():
+            which = "that do not mention their topic" if rows.key_named("about") else f"without a {name}"
+            note(f"Rows {which}, counted under blank and in no mean: {blank:,} of {total:,}")
+    for key, name in rows.labels.items():
+        if lacking := pieces["rows"].filter(pieces[key].is_null()).sum():
+            kind = "cluster" if key == "cluster" else "group"
+            note(f"Rows without {name!r}, taken as a {kind} of their own: {lacking:,} of {total:,}")
+    if rows.of_categories or not (scored := pieces[f"{_POLARITY} n"].sum()):
+        return
+    if (unclassed := scored - min(pieces[f"{name} n"].sum() for name in (CLASS_SHARES[0], "net"))) > 0:
+        note(
+            f"Rows without a polarity_class or its probabilities, in no share or net: {unclassed:,} of {scored:,};"
+            " score them again to get those"
+        )
+    if not pieces["tokens"].sum():
+        note("No row has counts of tokens and matches, as `lexfuse score` writes them, so there is no coverage")

@@ -1,0 +1,23 @@
+import click
+
+from lexfuse.cli.reading import reading_options
+from lexfuse.lexicon.options import ReadOptions
+
+
+@click.command()
+@click.argument("file", default="bundled", metavar="[FILE|bundled]")
+@click.option("--bibtex", is_flag=True, help="Print the references as BibTeX entries.")
+@reading_options
+def cite(file: str, bibtex: bool, options: ReadOptions) -> None:
+    """Write a methods paragraph, with its references.
+
+    FILE is scores in Parquet or xlsx, a lexicon, or the signature that `lexfuse score` printed.
+
+    \b
+    Examples:
+      lexfuse cite scores.parquet
+      lexfuse cite bundled --bibtex > lexfuse.bib
+    """
+    from lexfuse.api.cite import cite
+
+    click.echo(cite(file, bibtex=bibtex, options=options))

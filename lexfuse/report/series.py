@@ -1,0 +1,88 @@
+"""A summary along an axis: a line through its periods, or a smoothed arc through the parts of a text."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from lexfuse.analysis.arcs import smoothed
+from lexfuse.analysis.periods import Periods
+from lexfuse.analysis.summary import Summary
+from lexfuse.io.files import StrPath
+from lexfuse.report.canvas import NEUTRAL, PALETTE, canvas
+from lexfuse.report.scale import caption, limits, mark_points, points
+from lexfuse.report.summary import label
+
+MAX_SERIES = 7  # The palette's eighth colour is too pale for a line.
+MAX_MARKED = 80  # More periods or parts than this are too many to mark each.
+
+
+def plot_series(summary: Summary, output: StrPath) -> None:
+    groups, axis = summary.table, summary.axis
+    keys = [key for key in summary.keys if key != axis]
+    placed = groups.filter(groups[axis].is_not_null() & groups[summary.measure].is_not_null())
+    series = placed.partition_by(keys, as_dict=True) if keys else {(): placed} if len(placed) else {}
+    largest = sorted(series, key=lambda name: -series[name]["count"].sum())[:MAX_SERIES]
+    shown = {
+        name: points(summary, rows).with_columns(place=rows[axis]) for name, rows in series.items() if name in largest
+    }
+    remarks = [f"The {len(shown)} largest of {len(series):,} series"] * (len(shown) < len(series))
+    if unplaced := groups["count"].filter(groups[axis].is_null()).sum():
+        remarks.append(f"Rows without {label(axis)}, not drawn: {unplaced:,}")
+    with canvas(output) as figure:
+        axes = figure.add_subplot()
+        if shown and summary.periods:
+            lines = _draw_periods(axes, list(shown.values()), label(axis), summary.periods)
+        else:
+            lines = _draw_arcs(axes, list(shown.values())) if shown else []
+        if keys and lines:
+            figure.legend(lines, [label(*name) for name in shown], title=label(*keys), loc="outside right upper")
+        axes.set_ylabel(caption(summary), wrap=True)
+        axes.set_title(". ".join(remarks), loc="left", fontsize="medium")
+        axes.axhline(0, color=NEUTRAL, linewidth=0.8, zorder=1)
+        axes.grid(axis="y", color="#eeeeee")
+        axes.set_axisbelow(True)
+
+
+def _draw_periods(axes: Any, series: list[pl.DataFrame], date: str, periods: Periods) -> list[Any]:
+    from matplotlib.dates import ConciseDateFormatter
+
+    together, lines = pl.concat(series), []
+    ends, marked = limits(together), together["place"].n_unique() <= MAX_MARKED
+    for each, colour in zip(series, PALETTE, strict=False):
+        # An empty period breaks the line, which would otherwise suggest values that nobody measured.
+        gaps = each.select(pl.col("place").dt.offset_by(periods.every)).join(each, "place", "anti").sort("place")[:-1]
+        each = pl.concat([each, gaps], how="diagonal").sort("place")
+        start, value, low, high = (each[name].to_numpy() for name in ("place", "value", "low", "high"))
+        axes.fill_between(start, low, high, color=colour, alpha=0.15, linewidth=0)
+        neighbours = np.pad(low, 1, constant_values=np.nan)
+        barred = marked | (np.isnan(neighbours[:-2]) & np.isnan(neighbours[2:]))  # A lone period's band has no width.
+        axes.vlines(start[barred], low[barred], high[barred], color=colour, alpha=0.5, linewidth=1)
+        lines += axes.plot(start, value.clip(*ends), color=colour, linewidth=1.2)
+        mark_points(axes, start, value, ends, across=False, color=colour, markersize=4 if marked else 1.5)
+    axes.xaxis.set_major_formatter(ConciseDateFormatter(axes.xaxis.get_major_locator()))
+    every = periods.every + "in" * periods.every.endswith("m")
+    axes.set(xlabel=f"{date}: start of each {every} ({periods.timezone})", ylim=ends)
+    return lines
+
+
+def _draw_arcs(axes: Any, series: list[pl.DataFrame]) -> list[Any]:
+    """Texts of different lengths are stretched to one, so that their shapes can be compared."""
+    place = pl.col("place").cast(pl.Float64)
+    stretched = len({each.select(place.max()).item() for each in series}) > 1
+    if stretched:
+        place = (100 * (place - place.min()) / (place.max() - place.min())).fill_nan(50)
+    series = [each.with_columns(place=place) for each in series]
+    arcs, lines = list(map(smoothed, series)), []
+    dotted = sum(map(len, series)) <= MAX_MARKED
+    ends = limits(pl.concat([*arcs, *(each.drop("low", "high") for each in series if dotted)], how="diagonal_relaxed"))
+    for each, arc, colour in zip(series, arcs, PALETTE, strict=False):
+        axes.fill_between(arc["place"], arc["low"], arc["high"], color=colour, alpha=0.15, linewidth=0)
+        lines += axes.plot(arc["place"], arc["value"], color=colour, linewidth=2)
+        if dotted:
+            at = each["place"].to_numpy(), each["value"].to_numpy()
+            mark_points(axes, *at, ends, across=False, color=colour, markersize=3, alpha=0.5)
+    axes.xaxis.get_major_locator().set_params(integer=True)
+    axes.xaxis.set_major_formatter("{x:.0f}%" if stretched else "{x:,.0f}")
+    axes.set(xlabel=f"{'way through the text' if stretched else 'part'} (the line is smoothed)", ylim=ends)
+    return lines
