@@ -15,5 +15,5 @@ def cite(source: LexiconLike = "bundled", *, bibtex: bool = False, options: Read
     True
     """
     signed = signed_by(source)
-    methods = Methods.of_scores(signed) if signed else Methods.of_lexica(load_lexica([source], options))
+    methods = Methods.of_scores(signed) if signed else Methods.of_lexica(load_lexica([source], options, categories=None))
     return methods.written(bibtex)
