@@ -126,7 +126,7 @@ class SentimentIntensityAnalyzer:
         return {word: round(SCALE * value, 4) for word, value in pairs if value == 0 or abs(value) >= lexicon.faint}
 
     def _changed_scorer(self, wanted: Mapping[str, float]) -> Scorer:
-        from lexfuse.lexicon.loading import load_lexica
+        from lexfuse.lexicon.loading import load_override
 
         lexicon, original = self._original.lexicon, self._original_values()
         kept = lexicon.only(np.flatnonzero([word in wanted for word in lexicon.words]))
@@ -136,6 +136,5 @@ class SentimentIntensityAnalyzer:
             for word, value in sorted(wanted.items(), key=lambda item: str(item[0]).islower())
             if value != original.get(word)
         }
-        # Read as a lexicon, whose values have no limits: scripts give a word -100 to let it decide alone.
-        [override] = load_lexica([{word: value or None for word, value in changes.items()}])
-        return Scorer(kept, replace(self._original.settings, override=override))
+        # Without its provenance a lexicon has no range, and scripts give a word -100 to let it decide alone.
+        return Scorer(replace(kept, provenance=None), replace(self._original.settings, override=load_override(changes)))
