@@ -12,8 +12,8 @@ from lexfuse.io.header import find_column
 if TYPE_CHECKING:
     import pyarrow as pa
 
-# Large batches score faster, and take about 15 times their size in memory.
-BATCH_BYTES = 8_000_000
+# Larger batches spend their time asking the system for memory, and smaller ones on calls to polars.
+BATCH_BYTES = 3_000_000
 # Very short rows cost more than their bytes.
 BATCH_ROWS = 100_000
 
@@ -78,8 +78,8 @@ def worker_threads() -> int:
 
 
 def batch_bytes() -> int:
-    """More than two threads get smaller batches, so that together they take the same memory."""
-    return 2 * BATCH_BYTES // min(max(worker_threads(), 2), 16)
+    """More than two threads get smaller batches, to save memory."""
+    return 2 * BATCH_BYTES // min(max(worker_threads(), 2), 4)
 
 
 def place(origin: str, line: int) -> str:

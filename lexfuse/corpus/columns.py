@@ -1,6 +1,7 @@
 """Rows from inputs that already have columns, and typed columns as text."""
 
 from collections.abc import Mapping, Sequence
+from types import SimpleNamespace
 from typing import Any
 
 import polars as pl
@@ -10,6 +11,8 @@ from lexfuse.corpus.batch import Column, Fault, Request, Rows
 from lexfuse.corpus.fields import field_names, field_path
 from lexfuse.errors import LexfuseError
 from lexfuse.io.header import folded
+
+PLAIN_TYPES = ("string", "large_string", "int64", "double")
 
 
 def load_columns(
@@ -48,7 +51,10 @@ def as_series(values: Any) -> pl.Series:
     if isinstance(values, pl.Series):
         return values
     try:
-        return pl.Series(_within_polars(values))
+        values = _within_polars(values)
+        if str(values.type) in PLAIN_TYPES and hasattr(values, "chunks"):  # This way spares importing pyarrow.compute.
+            return pl.Series(SimpleNamespace(__arrow_c_stream__=values.__arrow_c_stream__))
+        return pl.Series(values)
     except pl.exceptions.PolarsError as error:
         raise _not_as_text(values.type) from error
 

@@ -58,6 +58,11 @@ def delimited_batches(
                 break
 
 
+def _unguarded(cells: pl.Series) -> pl.Series:
+    guarded = cells.str.contains(GUARDED)
+    return cells.str.strip_prefix("'").zip_with(guarded, cells) if guarded.any() else cells
+
+
 class DelimitedTable:
     def __init__(self, head: TableHead, wary: bool, origin: str) -> None:
         self.dialect, self.width, self.wary, self.origin = head.dialect, len(head.header.names), wary, origin
@@ -74,8 +79,7 @@ class DelimitedTable:
 
     def load(self, frame: pl.DataFrame, faults: list[Fault], request: Request) -> Rows:
         lines, *cells = frame.get_columns()
-        if self.guarded:
-            cells = [each.str.replace(GUARDED, "${1}") if each.str.starts_with("'").any() else each for each in cells]
+        cells = list(map(_unguarded, cells)) if self.guarded else cells
         rows = load_columns(dict(zip(self.names, cells, strict=True)), lines, faults, self.origin, request)
         rows.first = cells[0]
         return rows

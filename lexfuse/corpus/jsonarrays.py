@@ -31,7 +31,9 @@ def find_array(chunks: Iterator[Chunk], origin: str, wanted: str) -> tuple[JsonP
         while size <= MAX_ROW_BYTES and (chunk := next(chunks, None)):
             read.append(chunk)
             size += len(chunk.data)
-            yield chunk
+            # The first row usually settles it, so it is not worth decoding more.
+            yield Chunk(chunk.data[:4096], chunk.paused and len(chunk.data) <= 4096)
+            yield Chunk(chunk.data[4096:], chunk.paused)
 
     def values() -> Iterator[tuple[JsonPath, Any, str]]:
         for _ in range(SAMPLE):

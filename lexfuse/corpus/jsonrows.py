@@ -26,7 +26,7 @@ def load_objects(data: bytes, lines: pl.Series, origin: str, request: Request, a
     texts, lines, faults = text_lines(data, lines, origin)
     wanted = {name: _below(above, name) for name in request.named}
     # Between a closing and an opening brace, a line break cannot be inside an object.
-    braced = not faults and texts.str.starts_with("{").all() and texts.str.ends_with("}").all()
+    braced = not faults and jsontext.all_start(texts, "{") and texts.str.ends_with("}").all()
     exact = jsontext.exact_columns(data, tuple(dict.fromkeys(wanted.values()))) if braced else None
     if exact and all(len(values) == len(texts) for values in exact.values()):
         found = {name: exact[key] for name, key in wanted.items()}
@@ -35,7 +35,8 @@ def load_objects(data: bytes, lines: pl.Series, origin: str, request: Request, a
         texts, lines, rows = _split(texts, lines, faults, origin)
         picked = {name: _pick(rows, key, lines, origin) for name, key in wanted.items()}
         found = {name: values for name, values in picked.items() if values is not None}
-    if request.text in found and (nested := _is_nested(found[request.text])).any():
+    if request.text in found and not jsontext.all_start(found[request.text], '"'):
+        nested = found[request.text].str.contains(r"^[\[{]").fill_null(False)
         problem = f"{request.text!r} holds a list or an object"
         remedy = f"name the text inside it, as in --text-field {request.text}.body"
         faults += [fault(origin, line, problem, remedy) for line in lines.filter(nested)]
@@ -54,10 +55,6 @@ def load_objects(data: bytes, lines: pl.Series, origin: str, request: Request, a
 def _below(above: Sequence[str], name: str) -> str:
     starts = (".".join([*above[number:], ""]) for number in range(len(above)))
     return next((name[len(start) :] for start in starts if folded(name).startswith(folded(start))), name)
-
-
-def _is_nested(values: pl.Series) -> pl.Series:
-    return (values.str.starts_with("{") | values.str.starts_with("[")).fill_null(False)
 
 
 def _split(

@@ -18,6 +18,7 @@ from lexfuse.io.json import SHAPES_ONLY, TOO_DEEP, invalid
 Members = dict[str, Raw]
 
 ABSENT = Raw(b"")
+MAX_KEYS = 1000
 SPACE = " \t\r\n"
 # msgspec refuses what Python writes and pandas reads: NaN, Infinity and half a surrogate pair.
 REFUSALS = (msgspec.DecodeError, RecursionError)
@@ -62,12 +63,24 @@ def all_members(objects: pl.Series) -> list[Members]:
     """With a key that is repeated in one object numbered, so that no value is lost."""
     texts = objects.cast(pl.Binary).to_list()
     rows = list(map(members, texts))
-    if _encoder.encode(rows).count(b'"') != objects.str.count_matches('"', literal=True).sum():
+    if _encoder.encode(rows).count(b'"') != _quotes(objects):
         for number, text in enumerate(texts):
             if len(pairs := list(_pairs(text.decode()))) > len(rows[number]):
                 keys, values = zip(*pairs, strict=True)
                 rows[number] = dict(zip(distinct(keys), values, strict=True))
     return rows
+
+
+def even_columns(objects: pl.Series) -> dict[str, pl.Series] | None:
+    """All members, if every object has just the keys of the first, each once. Any other would bring more quotes."""
+    keys = tuple(members(objects[0].encode())) if len(objects) else ()
+    found = exact_columns(objects.str.join("\n").cast(pl.Binary).item(), keys) if 0 < len(keys) <= MAX_KEYS else None
+    quotes = len(objects) * _encoder.encode(keys).count(b'"')
+    return found if found and sum(map(_quotes, found.values()), quotes) == _quotes(objects) else None
+
+
+def _quotes(texts: pl.Series) -> int:
+    return int(texts.str.count_matches('"', literal=True).sum())
 
 
 def keys_of(rows: Iterable[Members]) -> list[str]:
@@ -99,14 +112,21 @@ def _decoder(keys: tuple[str, ...]) -> msgspec.json.Decoder:
     return msgspec.json.Decoder(msgspec.defstruct("Row", [(name, Raw) for name in names], rename=names, gc=False))
 
 
+def all_start(values: pl.Series, sign: str) -> bool:
+    """Nulls aside."""
+    return all(each is None or str(each).startswith(sign) for each in (values.min(), values.max()))
+
+
 def plain(values: pl.Series) -> pl.Series:
     """Strings without their quotes and escapes, null as null, and anything else as it is spelled."""
-    if not (is_string := values.str.starts_with('"')).all():
+    if not all_start(values, '"'):
+        is_string = values.str.starts_with('"')
         strings = plain(pl.select(pl.when(is_string).then(values)).to_series())
         return pl.select(pl.when(is_string).then(strings).when(values != "null").then(values)).to_series()
-    suspects = values.str.contains(r"\\u[dD][89a-fA-F]").arg_true()
-    if suspects.len() and (cut := suspects.filter(~values[suspects].str.contains(WELL_PAIRED))).len():
-        values = values.clone().scatter(cut, [json.dumps(_whole(json.loads(text))) for text in values[cut]])
+    if (suspects := values.str.contains(r"\\u[dD][89a-fA-F]")).any():
+        cut = suspects.arg_true().filter(~values.filter(suspects).str.contains(WELL_PAIRED))
+        whole = [json.dumps(_whole(json.loads(text))) for text in values[cut]]
+        values = values.clone().scatter(cut, pl.Series(whole, dtype=pl.String))
     return values.str.json_decode(pl.String)
 
 

@@ -15,7 +15,7 @@ from lexfuse.io.json import JsonPath
 # An object's kind is the set of its keys. Used as an ordered set.
 Shape = dict[tuple[JsonPath, str | frozenset[str]], None]
 
-MAX_KEYS, MAX_DEPTH = 1000, 16
+MAX_DEPTH = 16
 KINDS = {'"': "string", "{": "object", "[": "list", "t": "bool", "f": "bool"}
 EXACT_IN_FLOAT = 2**53
 # More digits than a float keeps, or an exponent near the end of its range.
@@ -28,6 +28,8 @@ NUMBERS: list[tuple[set[str], Any]] = [
 
 
 def shape_of(values: pl.Series, path: JsonPath = ()) -> Shape:
+    if (integers := values.cast(pl.Int64, strict=False)).count() == values.count() > 0:  # Ids: the usual case.
+        return dict.fromkeys((path, kind) for kind in _integer_kinds(integers))
     values = values.filter(values != "null")
     if not values.len():
         return {}
@@ -38,43 +40,41 @@ def shape_of(values: pl.Series, path: JsonPath = ()) -> Shape:
         return dict.fromkeys((path, kind) for kind in _number_kinds(values))
     if kinds <= {"string", "bool"}:
         return {(path, kinds.pop()): None}
-    try:  # polars too cannot read NaN, or half a surrogate pair, inside a nested value.
-        whole = f"[{values.str.join(',').item()}]"
-        lists = msgspec.json.decode(whole, type=list[list[msgspec.Raw]] if kinds == {"list"} else msgspec.Raw)
-    except jsontext.REFUSALS:
+    return _list_shape(values, path) if kinds == {"list"} else _object_shape(values, path)
+
+
+def _list_shape(values: pl.Series, path: JsonPath) -> Shape:
+    try:
+        lists = msgspec.json.Decoder(list[msgspec.Raw]).decode_lines(values.str.join("\n").item())
+    except jsontext.REFUSALS:  # polars too cannot read those inside a nested value.
         return {(path, "unfit"): None}
-    if kinds == {"list"}:
-        return {(path, "list"): None} | shape_of(jsontext.series(list(chain(*lists))), (*path, None))
-    return _object_shape(values, path)
+    return {(path, "list"): None} | shape_of(jsontext.series(list(chain.from_iterable(lists))), (*path, None))
 
 
 def _object_shape(values: pl.Series, path: JsonPath) -> Shape:
-    rows = jsontext.all_members(values)
-    keys = jsontext.keys_of(map(jsontext.members, values.head(1).cast(pl.Binary)))
-    # A struct would give null to the objects that lack a key, and Parquet has no struct without fields.
-    is_even = 0 < len(keys) <= MAX_KEYS and {len(keys)} == {len(jsontext.keys_of(rows)), *map(len, rows)}
-    if not is_even or any("\0" in key for key in keys):  # Arrow's C interface cannot pass such a name.
+    # A struct would give null to the objects that lack a key, and Arrow's C interface cannot pass a name with NUL.
+    if not (columns := jsontext.even_columns(values)) or any("\0" in key for key in columns):
         return {(path, "unfit"): None}
-    shape: Shape = {(path, frozenset(keys)): None} | {((*path, key), "key"): None for key in keys}
-    for key in keys:
-        shape |= shape_of(jsontext.column(rows, key), (*path, key))
+    shape: Shape = {(path, frozenset(columns)): None} | {((*path, key), "key"): None for key in columns}
+    for key, inner in columns.items():
+        shape |= shape_of(inner, (*path, key))
     return shape
 
 
 def _number_kinds(values: pl.Series) -> list[str]:
     integers = values.cast(pl.Int128, strict=False)
-    extremes: list[Any] = [integers.min(), integers.max()]
-    kinds = [_integer_kind(each) for each in extremes if each is not None]
+    kinds = _integer_kinds(integers)
     if (others := values.filter(integers.is_null())).len():
         unfit = others.str.contains(rf"{TOO_FINE}|^-?[0-9]+$").any()
         kinds.append("long" if unfit else "float")
     return kinds
 
 
-def _integer_kind(number: int) -> str:
+def _integer_kinds(integers: pl.Series) -> list[str]:
+    extremes: list[Any] = [integers.min(), integers.max()] if integers.count() else []
     limits = {"long": -(2**63), "very negative": -EXACT_IN_FLOAT, "negative": 0, "small": EXACT_IN_FLOAT + 1}
     limits |= {"large": 2**63, "unsigned": 2**64}
-    return next((kind for kind, limit in limits.items() if number < limit), "long")
+    return [next((kind for kind, limit in limits.items() if each < limit), "long") for each in extremes]
 
 
 def dtype_of(shape: Shape, path: JsonPath = ()) -> Any:
@@ -98,7 +98,7 @@ def typed(values: pl.Series, dtype: Any) -> pl.Series:
     """JSON text as the type that `dtype_of` gave, or else still as JSON text."""
     if dtype == pl.String:
         return jsontext.plain(values)
+    if dtype is not None and dtype.is_numeric():
+        return values.cast(dtype, strict=False)  # Only `null` is no number.
     values = values.replace("null", None)
-    if dtype is None:
-        return values
-    return values.cast(dtype) if dtype.is_numeric() else values.str.json_decode(dtype)
+    return values if dtype is None else values.str.json_decode(dtype)

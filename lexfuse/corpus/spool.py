@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import IO, Any
 
 import polars as pl
@@ -45,9 +46,7 @@ def pack(rows: Rows, computed: pl.DataFrame) -> Packed:
     """The part of spooling that worker threads can do."""
     carried: dict[str, Column] = rows.carried
     if rows.objects is not None:
-        members = jsontext.all_members(rows.objects)
-        _check_width(len(keys := jsontext.keys_of(members)), computed.height)
-        carried = {key: JsonText(jsontext.column(members, key)) for key in keys}
+        carried = {key: JsonText(values) for key, values in _json_columns(rows.objects).items()}
     fields, arrays, schema = {}, [], []
     for name, column in carried.items():
         values = column.values if isinstance(column, JsonText) else column
@@ -63,6 +62,14 @@ def pack(rows: Rows, computed: pl.DataFrame) -> Packed:
     return Packed(sink.getvalue(), fields, computed.width)
 
 
+def _json_columns(objects: pl.Series) -> dict[str, pl.Series]:
+    if even := jsontext.even_columns(objects):
+        return even
+    members = jsontext.all_members(objects)
+    _check_width(len(keys := jsontext.keys_of(members)), len(objects))
+    return {key: jsontext.column(members, key) for key in keys}
+
+
 def _check_width(fields: int, rows: int = 1) -> None:
     if fields > MAX_JSON_FIELDS or fields * rows > MAX_BATCH_CELLS:
         raise LexfuseError(
@@ -70,9 +77,15 @@ def _check_width(fields: int, rows: int = 1) -> None:
         )
 
 
+class HeaderChanged(Exception):
+    """A batch does not fit the columns that those before it were given."""
+
+
 class Spool:
-    def __init__(self, file: IO[bytes], keep: tuple[str, ...] | None) -> None:
-        self.file, self.sizes, self.ours = file, list[int](), 0
+    """JSON of a type that the output never `holds` stays as the input spelled it."""
+
+    def __init__(self, file: IO[bytes], keep: tuple[str, ...] | None, holds: Callable[[Any], bool]) -> None:
+        self.file, self.holds, self.sizes, self.ours = file, holds, list[int](), 0
         self.fields = {name: Field() for name in keep or ()}
 
     def add(self, packed: Packed) -> None:
@@ -86,41 +99,60 @@ class Spool:
             known.is_json |= new.is_json
         _check_width(sum(each.is_json for each in self.fields.values()))
 
-    def tables(self, holds: Callable[[Any], bool] = lambda dtype: True) -> Iterator[pa.Table]:
-        """The batches under one schema. JSON of a type that the output never `holds` stays as the input spelled it."""
-        dtypes = {name: each if each is not None and holds(each) else None for name, each in self._dtypes().items()}
-        types = {name: typed(pl.Series(dtype=pl.String), dtype).to_arrow().type for name, dtype in dtypes.items()}
-        types = {name: types.get(name, known.own_type) for name, known in self.fields.items()}
-        for theirs, ours in self._spooled():
-            nulls = {each: pa.nulls(len(ours), each) for each in set(types.values())}
-            columns = {name: nulls[each] for name, each in types.items()}
-            for name, (column, is_json) in theirs.items():
-                if name in dtypes:
-                    columns[name] = typed(_json_text(column, is_json), dtypes[name]).to_arrow()
-                elif column.type == types[name]:
-                    columns[name] = column
-            moves = renames(columns, ours.column_names)
-            names = [moves.get(name, name) for name in columns] + ours.column_names
-            yield pa.Table.from_arrays([*columns.values(), *ours.columns], names)
+    def tables_so_far(self, batches: Iterator[Packed]) -> Iterator[pa.Table]:
+        """Each batch as it is added, for as long as it changes no column. Most corpora never do."""
+        first = None
+        for packed in batches:
+            self.add(packed)
+            columns = self._columns()
+            first = columns if first is None else first
+            if self._mixed() or repr(columns) != repr(first):  # Their order counts too.
+                raise HeaderChanged
+            yield self._table(packed.data, first)
 
-    def _dtypes(self) -> dict[str, Any]:
-        """For the fields without an Arrow type of their own. Their typed batches count as JSON too."""
-        loose = {name: known for name, known in self.fields.items() if known.own_type is None}
-        if any(known.types for known in loose.values()):
-            for theirs, _ in self._spooled():
-                for name, (column, is_json) in theirs.items():
-                    if name in loose and not is_json:
-                        loose[name].shape |= shape_of(_json_text(column, is_json))
-        return {name: dtype_of(known.shape) for name, known in loose.items()}
+    def tables(self) -> Iterator[pa.Table]:
+        """All the batches, under one schema."""
+        mixed = self._mixed()
+        for data in self._spooled() if mixed else ():
+            for name, (column, is_json) in self._unpacked(data)[0].items():
+                if name in mixed and not is_json:
+                    self.fields[name].shape |= shape_of(_json_text(column, is_json))
+        return map(partial(self._table, columns=self._columns()), self._spooled())
 
-    def _spooled(self) -> Iterator[tuple[dict[str, tuple[pa.ChunkedArray, bool]], pa.Table]]:
-        """Each batch's carried columns, with whether they hold JSON text, and its computed ones."""
+    def _mixed(self) -> set[str]:
+        """The fields that came with several types, whose typed batches then count as JSON too."""
+        return {name for name, known in self.fields.items() if known.types and known.own_type is None}
+
+    def _columns(self) -> dict[str, Any]:
+        """Each field's own Arrow type, or else the polars type of its JSON, or else None."""
+        dtypes = {name: dtype_of(known.shape) for name, known in self.fields.items()}
+        held = {name: dtype for name, dtype in dtypes.items() if dtype is not None and self.holds(dtype)}
+        return {name: known.own_type or held.get(name) for name, known in self.fields.items()}
+
+    def _table(self, data: Any, columns: dict[str, Any]) -> pa.Table:
+        (theirs, ours), arrays = self._unpacked(data), []
+        for name, kind in columns.items():
+            column, is_json = theirs.get(name, (None, False))
+            if isinstance(kind, pa.DataType):
+                arrays.append(column if column is not None and column.type == kind else pa.nulls(len(ours), kind))
+            elif column is None:
+                arrays.append(pa.nulls(len(ours), typed(pl.Series(dtype=pl.String), kind).to_arrow().type))
+            else:
+                arrays.append(typed(_json_text(column, is_json), kind).to_arrow())
+        moves = renames(columns, ours.column_names)
+        names = [moves.get(name, name) for name in columns] + ours.column_names
+        return pa.Table.from_arrays([*arrays, *ours.columns], names)
+
+    def _spooled(self) -> Iterator[bytes]:
         self.file.seek(0)
-        for size in self.sizes:
-            table = pa.ipc.open_stream(self.file.read(size)).read_all()
-            carried = list(zip(table.schema, table.columns, strict=True))[: -self.ours]
-            theirs = {each.name: (column, each.metadata == JSON_TEXT) for each, column in carried}
-            yield theirs, table.select(range(len(carried), table.num_columns))
+        return map(self.file.read, self.sizes)
+
+    def _unpacked(self, data: Any) -> tuple[dict[str, tuple[pa.ChunkedArray, bool]], pa.Table]:
+        """A batch's carried columns, with whether they hold JSON text, and its computed ones."""
+        table = pa.ipc.open_stream(data).read_all()
+        carried = list(zip(table.schema, table.columns, strict=True))[: -self.ours]
+        theirs = {each.name: (column, each.metadata == JSON_TEXT) for each, column in carried}
+        return theirs, table.select(range(len(carried), table.num_columns))
 
 
 def _json_text(column: pa.ChunkedArray, is_json: bool) -> pl.Series:

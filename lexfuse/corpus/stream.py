@@ -2,8 +2,8 @@
 
 import json
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -66,8 +66,13 @@ def appended_table(
     """What `append_columns` would write as Parquet, in memory."""
     import pyarrow as pa
 
+    from lexfuse.corpus.spool import Spool
+
     reading = _reading(corpora, compute, options, fields, keep, progress, _pack)
-    with _spooled(reading, None) as spool:
+    with tempfile.TemporaryFile() as file:
+        spool = Spool(file, reading.request.keep, lambda dtype: True)
+        for packed in reading:
+            spool.add(packed)
         return pa.concat_tables(spool.tables()).replace_schema_metadata(dict(metadata or {})), reading.totals
 
 
@@ -113,30 +118,26 @@ def _pack(rows: Rows, computed: pl.DataFrame) -> Any:
     return pack(rows, computed)
 
 
-@contextmanager
-def _spooled(reading: Reading[Any], folder: Path | None, check: Callable[[int], None] | None = None) -> Iterator[Any]:
-    from lexfuse.corpus.spool import Spool
-
-    with tempfile.TemporaryFile(dir=folder) as file:
-        spool = Spool(file, reading.request.keep)
-        for packed in reading:
-            spool.add(packed)
-            if check:
-                check(reading.totals.rows)
-        yield spool
-
-
 def _write_with_header(reading: Reading[Any], kind: str, output: StrPath, metadata: Mapping[str, str]) -> None:
+    from lexfuse.corpus.spool import HeaderChanged, Spool
     from lexfuse.corpus.writers import write_rows
     from lexfuse.io.writers import check_sheet, check_sheet_rows
 
     holds = {"parquet": lambda dtype: True, "xlsx": lambda dtype: not dtype.is_nested()}.get(
         kind, lambda dtype: dtype == pl.String
     )
-    check = partial(check_sheet_rows, output=output) if kind == "xlsx" else None
     # Beside the output, as the folder for temporary files is often small, or in memory.
-    target = replaced_file(output)
-    with explained(output), _spooled(reading, target and target.parent, check) as spool:
+    target, batches = replaced_file(output), iter(reading)
+    with explained(output), tempfile.TemporaryFile(dir=target and target.parent) as file:
+        spool = Spool(file, reading.request.keep, holds)
+        if target and kind != "xlsx":  # A file can be begun again, so it is written while the rows are scored.
+            with suppress(HeaderChanged):
+                write_rows(spool.tables_so_far(batches), output, kind, metadata)
+                return
+        for packed in batches:
+            spool.add(packed)
+            if kind == "xlsx":
+                check_sheet_rows(reading.totals.rows, output)
         if kind == "xlsx":
-            check_sheet(spool.tables(holds), output)
-        write_rows(spool.tables(holds), output, kind, metadata)
+            check_sheet(spool.tables(), output)
+        write_rows(spool.tables(), output, kind, metadata)

@@ -111,3 +111,21 @@ def test_whatever_csv_writes_is_read_back(read, tmp_path_factory, rows, separato
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(batch, "BATCH_BYTES", size)
         assert read(path, "note", quotes=True) == [(first, second or None) for first, second in rows]
+
+
+@sizes
+@pytest.mark.parametrize("odd", ["", '3,a 5" disk\n'], ids=["well formed", "with a stray quote"])
+def test_the_apostrophe_that_guards_a_formula_is_taken_off(append, save, odd):
+    rows = append(save("a.csv", f"'=id,text\n1,'@you\n2,'tis ''=\n{odd}"))
+    assert [(row["=id"], row["text"]) for row in rows[:2]] == [("1", "@you"), ("2", "'tis ''=")]
+
+
+@given(texts=st.lists(st.text('a ",\n\x1fé', max_size=4), max_size=8), size=st.sampled_from([5, 10_000]))
+def test_one_column_is_read_back(read, tmp_path_factory, texts, size):
+    text = io.StringIO()
+    csv.writer(text).writerows([["text"], *([each] if each else [] for each in texts)])
+    path = tmp_path_factory.mktemp("csv") / "a.csv"
+    path.write_bytes(text.getvalue().encode())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(batch, "BATCH_BYTES", size)
+        assert read(path) == texts

@@ -4,6 +4,7 @@ import gzip
 import io
 import lzma
 import sys
+import zipfile
 
 import openpyxl
 import polars as pl
@@ -147,3 +148,91 @@ def test_find_field_in_a_frame():
     assert found == ["outer", "inner", "star"]
     with pytest.raises(LexfuseError, match=r"'data\.Text'"):
         find_field(frame.schema, "body")
+
+
+def zipped(members):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+@sizes
+def test_a_zip_archive_is_read_as_a_folder_is(read, save, monkeypatch):
+    pq.write_table(pa.table({"text": ["d"]}), parquet := io.BytesIO())
+    tables = {"1.jsonl.gz": gzip.compress(LINES), "2.csv": "Title\nid;text\n1;c\n", "3.parquet": parquet.getvalue()}
+    archive = zipped(tables | {"README.txt": "About", "__MACOSX/._2.csv": "\0"})
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(archive)))
+    assert read(save("tables.zip", archive)) == read("-") == [*"abcd"]
+    path = save("letters.zip", zipped({"b.txt": "two\nlines", "a.txt": "one"}))
+    assert read(path, "path") == [("one", f"{path}/a.txt"), ("two\nlines", f"{path}/b.txt")]
+    assert read(save("one.zip", zipped({"a.txt": "да\nнет".encode("koi8-r")})), encoding="koi8-r") == ["да", "нет"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (zipped({"1.jsonl": LINES, "2.jsonl": LINES + b"{\n"}), r"a\.zip/2\.jsonl, line 3"),
+        (zipped({"1.jsonl": LINES, "2.jsonl": '{"body": "a"}'}), r"a\.zip/2\.jsonl: has no field"),
+        (zipped({"inner.zip": zipped({"1.jsonl": LINES})}), "inside another"),
+        (zipped({"1.jsonl": LINES})[:-30], "cut off"),
+        (zipped({"word/document.xml": "", "[Content_Types].xml": ""}), "a Word document"),
+    ],
+    ids=range(5),
+)
+def test_faults_in_a_zip_archive(read, save, content, message):
+    with pytest.raises(LexfuseError, match=message):
+        read(save("a.zip", content))
+
+
+def test_zstd_with_a_long_window(read, save):
+    # One frame that asks for a window of 2 GiB, with its data in one stored block.
+    frame = b"\x28\xb5\x2f\xfd\x00" + bytes([21 << 3]) + (len(LINES) << 3 | 1).to_bytes(3, "little") + LINES
+    assert read(save("a.zst", frame)) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"<stata_dta><header><release>118</release>", "a Stata file; .*export delimited"),
+        (b"\x72\x02\x01\x00\x02\x00", "a Stata file"),
+        (b"$FL2@(#) IBM SPSS STATISTICS", "an SPSS file; .*CSV"),
+        (b"[Script Info]\nTitle: a film\n", "SubStation subtitles; .*srt"),
+    ],
+)
+def test_formats_that_are_not_read_are_named(read, save, content, message):
+    for path in save("unnamed", content), save("packed.gz", gzip.compress(content)), save("in/a", content).parent:
+        with pytest.raises(LexfuseError, match=message):
+            read(path)
+
+
+SUBRIP = "1\r\n00:00:01,000 --> 00:00:02,500\r\n{\\an8}<i>It is not\r\nbad.</i>\r\n\r\n"
+SUBRIP += "2\r\n00:00:03,000 --> 00:00:04,000\r\n1984\r\n"
+WEBVTT = "WEBVTT\n\nNOTE no speech\n\nintro\n00:01.000 --> 00:02.500 align:left\n<v Host>It is not bad.\n\n"
+WEBVTT += "00:03.000 --> 00:04.000\n&#49;984"
+
+
+@sizes
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("a.srt", SUBRIP), ("a.txt", SUBRIP), ("b.srt", SUBRIP.replace("\r\n\r\n", "\r\n")), ("unnamed", WEBVTT)],
+    ids=range(4),
+)
+def test_a_subtitle_is_a_row(read, save, name, content):
+    rows = read(save(name, content), "end_time")
+    assert [(text, time[-6:].replace(",", ".")) for text, time in rows] == [
+        ("It is not bad.", "02.500"),
+        ("1984", "04.000"),
+    ]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links")
+def test_links_that_go_round_repeat_no_row(read, save, tmp_path):
+    save("in/a.jsonl", LINES), save("in/.hidden/b.jsonl", LINES)
+    for name in "up", "up_again":
+        (tmp_path / "in" / name).symlink_to(tmp_path)
+    assert read(tmp_path) == read(tmp_path / "**/*.jsonl") == read(tmp_path / "**") == ["a", "b"]
+    (tmp_path / "in/loop.jsonl").symlink_to("loop.jsonl")
+    for path in tmp_path / "in/loop.jsonl", tmp_path:
+        with pytest.raises(LexfuseError, match=r"loop\.jsonl: cannot be read"):
+            read(path)

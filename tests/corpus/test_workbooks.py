@@ -1,0 +1,85 @@
+import csv
+
+import openpyxl
+import pytest
+
+from lexfuse import LexfuseError
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    def write(hidden=(), **sheets):
+        book = openpyxl.Workbook()
+        book.remove(book.active)
+        for name, rows in sheets.items():
+            sheet = book.create_sheet(name)
+            sheet.sheet_state = "hidden" if name in hidden else "visible"
+            for row in rows:
+                sheet.append(row)
+        book.save(tmp_path / "a.xlsx")
+        return tmp_path / "a.xlsx"
+
+    return write
+
+
+def test_every_visible_sheet_with_the_field_is_read(append, workbook, caplog):
+    path = workbook(
+        About=[["Two shops"]],
+        North=[["id", "text"], [1, "a"]],
+        Old=[["text"], ["gone"]],
+        South=[["A title"], [], ["Text", "id"], ["bb", 2]],
+        hidden=["Old"],
+    )
+    with caplog.at_level("INFO"):
+        assert append(path, keep=["sheet", "id"]) == [
+            {"sheet": "North", "id": 1, "tokens": 1},
+            {"sheet": "South", "id": 2, "tokens": 2},
+        ]
+    assert "not 'About'" in caplog.text
+
+
+def test_one_sheet_is_named_only_if_that_is_asked(append, workbook):
+    path = workbook(About=[["Notes"]], Data=[["text"], ["a"]])
+    assert append(path) == [{"text": "a", "tokens": 1}]
+    assert append(path, keep=["sheet"]) == [{"sheet": "Data", "tokens": 1}]
+
+
+def test_a_column_called_sheet_keeps_its_name(append, workbook):
+    rows = [["sheet", "text"], ["cotton", "a"]]
+    assert append(workbook(A=rows, B=rows))[1] == {"sheet_2": "B", "sheet": "cotton", "text": "a", "tokens": 1}
+
+
+def test_a_sheet_that_lacks_another_field_is_named(read, workbook):
+    with pytest.raises(LexfuseError, match="sheet 'B': has no field 'label'"):
+        read(workbook(A=[["text", "label"], ["a", 1]], B=[["text"], ["b"]]), "label")
+
+
+NAMES, QUESTIONS = ["StartDate", "ResponseId", "Q7"], ["Start Date", "Response ID", "Was it a nice stay?"]
+IDS = ['{"ImportId":"startDate"}', '{"ImportId":"_recordId"}', '{"ImportId":"QID7_TEXT"}']
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        [NAMES, QUESTIONS, IDS],
+        [NAMES, QUESTIONS],
+        [NAMES, IDS],
+        [NAMES],
+        [NAMES, ["Startdatum", "Antwort-ID", "War es schön?"]],
+        [["Respondent ID", "Collector ID", "Q7"], ["", "", "Open-Ended Response"]],
+    ],
+)
+def test_a_survey_s_questions_are_not_answers(read, workbook, tmp_path, head):
+    rows = [*head, ["2024-05-06", "R_1", "yes"], ["2024-05-07", "R_2", "no"]]
+    with (tmp_path / "a.csv").open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(rows)
+    expected = [("yes", len(head) + 1), ("no", len(head) + 2)]
+    for path in tmp_path / "a.csv", workbook(Survey=rows):
+        assert read(path, "_line", text_field="Q7") == expected
+
+
+def test_a_workbook_of_excel_97(append, fixtures):
+    assert append(fixtures / "corpora/two_shops.xls") == [
+        {"sheet": "North", "id": 1, "text": "très bon", "day": "2024-05-06", "paid": True, "tokens": 8},
+        {"sheet": "South", "id": 2.5, "text": "плохо", "day": None, "paid": False, "tokens": 5},
+    ]
