@@ -8,6 +8,7 @@ from lexfuse.scoring.tables import (
     AHEAD,
     ALWAYS,
     BEHIND,
+    CAPITALISED,
     CARRIES,
     CONDITION,
     DISTANCES,
@@ -21,16 +22,19 @@ from lexfuse.scoring.tables import (
     IS_SPENT,
     ITS_CONDITIONS,
     ITS_RULES,
+    LAST_IN_CLAUSE,
     NEGATION,
+    NO_FAMILY,
     ONLY_BEFORE,
+    UNLESS_AFTER,
     Tables,
     cue_of,
 )
 from lexfuse.scoring.terms import Found
 from lexfuse.scoring.tokens import COUNTED, IN_COMPOUND, Tokens
+from lexfuse.text.characters import UPPER
 
 NO_RULE = -1
-_LOOK_BACK = 2  # Tokens before a rule word in which `unless_after` is looked for.
 
 
 class Weights(NamedTuple):
@@ -47,7 +51,7 @@ class Weights(NamedTuple):
 
 @hot_step
 def weigh(
-    tokens: Tokens, count: int, found: Found, values: Array, tables: Tables, layer: int, weights: Weights
+    chars: Array, tokens: Tokens, count: int, found: Found, values: Array, tables: Tables, layer: int, weights: Weights
 ) -> None:
     """Fill `weights`."""
     cues = 0
@@ -58,7 +62,7 @@ def weigh(
         weights.cues[cues] = at
         cues += tables.cues[layer, cue_of(term), ITS_RULES] != 0
     for cue in range(cues):
-        weights.rule[weights.cues[cue]] = _rule_of(tokens, count, found, weights.cues[cue], tables, layer)
+        weights.rule[weights.cues[cue]] = _rule_of(chars, tokens, count, found, weights.cues[cue], tables, layer)
 
     for cue in range(cues):
         at = weights.cues[cue]
@@ -75,28 +79,38 @@ def weigh(
 
 
 @hot_step
-def _rule_of(tokens: Tokens, count: int, found: Found, at: int, tables: Tables, layer: int) -> int:
+def _rule_of(chars: Array, tokens: Tokens, count: int, found: Found, at: int, tables: Tables, layer: int) -> int:
     """The first of a word's rules whose condition holds."""
-    rules, rule = tables.cues[layer, cue_of(found.term[at]), ITS_RULES], NO_RULE
-    while rules >> rule + 1:
+    rules, rule = tables.cues[layer, cue_of(found.term[at]), ITS_RULES], 0
+    while rules >> rule:
+        if rules >> rule & 1 and _holds(chars, tokens, count, found, at, tables, layer, rule):
+            return rule
         rule += 1
-        if not rules >> rule & 1:
-            continue
-        condition = tables.rules[layer, rule, CONDITION]
-        if condition == ALWAYS:
-            return rule
-        after = at + found.length[at]
-        first, last = after, min(after + tables.rules[layer, rule, AHEAD], count)
-        if condition != ONLY_BEFORE:
-            first, last = at - 1, max(at - 1 - _LOOK_BACK, -1)
-        seen = False
-        for other in range(first, last, 1 if condition == ONLY_BEFORE else -1):
-            if FACE <= tokens.kind[other] <= SENTENCE_END:
-                break
-            seen |= tables.cues[layer, cue_of(tokens.word[other]), ITS_CONDITIONS] >> rule & 1 == 1
-        if seen == (condition == ONLY_BEFORE):
-            return rule
     return NO_RULE
+
+
+@hot_step
+def _holds(
+    chars: Array, tokens: Tokens, count: int, found: Found, at: int, tables: Tables, layer: int, rule: int
+) -> bool:
+    condition, after = tables.rules[layer, rule, CONDITION], at + found.length[at]
+    if condition == LAST_IN_CLAUSE:
+        return after == count or FACE <= tokens.kind[after] <= SENTENCE_END
+    if condition == CAPITALISED:  # Any word is that starts a sentence, or is shouted.
+        start = tokens.start[at]
+        return at > 0 and tokens.kind[at - 1] != SENTENCE_END and chars[start] & ~chars[start + 1] & UPPER != 0
+    if condition == UNLESS_AFTER:
+        return at == 0 or tables.cues[layer, cue_of(tokens.word[at - 1]), ITS_CONDITIONS] >> rule & 1 == 0
+    if condition == ONLY_BEFORE:
+        other = after
+        while other < min(after + tables.rules[layer, rule, AHEAD], count) and tokens.kind[other] < FACE:
+            # A rule phrase hides its words: "any more" is no "more".
+            is_phrase = found.length[other] > 1 and cue_of(found.term[other]) != 0
+            cue = cue_of(found.term[other] if is_phrase else tokens.word[other])
+            if tables.cues[layer, cue, ITS_CONDITIONS] >> rule & 1:
+                return True
+            other += found.length[other] if is_phrase else 1
+    return condition == ALWAYS
 
 
 @hot_step
@@ -123,10 +137,11 @@ def _reach(
         if other_family == family == NEGATION:  # A negator is never negated: "no, no" and "no no" say the same.
             break
         if value == value:
-            acted |= abs(value) >= tables.scales[layer, FAINT]
+            factor = tables.factors[layer, rule, int(value < 0), min(distance, DISTANCES - 1)]
+            acted |= abs(value) >= tables.scales[layer, FAINT] and factor != 1
             # One rule of a family acts on a match, and "not very good" is no worse than "not good".
-            if not weights.families[at] & (1 << family | (1 << NEGATION if family == INTENSITY else 0)):
-                weights.factor[at] *= tables.factors[layer, rule, int(value < 0), min(distance, DISTANCES - 1)]
+            if factor != 1 and not weights.families[at] & (1 << family | (1 << NEGATION if family == INTENSITY else 0)):
+                weights.factor[at] *= factor
                 weights.rules[at] |= 1 << rule
                 weights.families[at] |= 1 << family
         elif acted and tables.rules[layer, rule, IS_SPENT] and found.length[at] and other_family != INTENSITY:
@@ -134,6 +149,6 @@ def _reach(
             carries = tables.cues[layer, cue_of(found.term[at]), CARRIES]
             if not carries:
                 break
-        if other_family == family:  # The nearer rule word takes over.
+        if other_family == family != NO_FAMILY:  # The nearer rule word takes over.
             break
     return acted

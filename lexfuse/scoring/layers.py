@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
+from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -15,7 +17,7 @@ from lexfuse.scoring.spelling import markup_table
 from lexfuse.scoring.tables import DISTANCES, Tables
 from lexfuse.scoring.vocabulary import Keyed, term_table
 from lexfuse.text.characters import WIDTH, Alphabet, alphabet_with
-from lexfuse.text.rules import Rule, Rules
+from lexfuse.text.rules import PLACES, Rule, Rules
 
 # The decimal places of a float32 label that mean something.
 _DIGITS = 7
@@ -32,11 +34,23 @@ class Layer:
         largest = np.nanmax(np.abs(self.lexicon.values), initial=0) or 1.0
         return 10.0 ** (_DIGITS - math.ceil(math.log10(largest)))
 
-    @property
-    def cues(self) -> list[str]:
-        """Every word that the rules mention."""
-        conditions = (word for rule in self.rules.rules for word in (*rule.only_before, *rule.unless_after))
-        return list(dict.fromkeys([*self.rules.words, *conditions, *self.rules.carried_by]))
+    @cached_property
+    def cues(self) -> dict[str, list[int]]:
+        """Every word that the rules mention, with its row of `Tables.cues`."""
+        cues = {word: [0, 0, word in self.rules.carried_by] for word in (*self.rules.words, *self.rules.carried_by)}
+        for number, rule in enumerate(self.rules.rules):
+            for word in rule.words:
+                cues[word][tables.ITS_RULES] |= 1 << number
+            for word in self._spelled_out((*rule.only_before, *rule.unless_after)):
+                cues.setdefault(word, [0, 0, 0])[tables.ITS_CONDITIONS] |= 1 << number
+        return cues
+
+    def _spelled_out(self, words: tuple[str, ...]) -> list[str]:
+        """`*er` stands for the lexicon's matches that end so."""
+        if not (endings := tuple(word[1:] for word in words if word.startswith("*"))):
+            return list(words)
+        strong = compress(self.lexicon.words, np.abs(self.lexicon.values) >= max(self.rules.faint, self.lexicon.faint))
+        return [*words, *(word for word in strong if word.endswith(endings) and word.isalpha())]
 
 
 def looper_for(layers: Sequence[Layer], numbers: bool = False, by_matches: bool = False) -> Looper:
@@ -47,7 +61,7 @@ def looper_for(layers: Sequence[Layer], numbers: bool = False, by_matches: bool 
         def tokenise(texts: list[str], words: Ints) -> Keyed:
             return Looper(_laid_out([layer], [words], alphabet, False), alphabet).token_keys(texts)
 
-        return term_table(layer.lexicon, layer.rules, layer.cues, alphabet, numbers, tokenise)
+        return term_table(layer.lexicon, layer.rules, list(layer.cues), alphabet, numbers, tokenise)
 
     return Looper(_laid_out(layers, [terms_of(layer) for layer in layers], alphabet, by_matches), alphabet)
 
@@ -65,7 +79,7 @@ def _laid_out(layers: Sequence[Layer], terms: list[Ints], alphabet: Alphabet, by
         values=np.concatenate(values),
         layers=np.array(settings, np.int64).ravel(),
         scales=np.array([_scales(layer) for layer in layers]),
-        cues=_stacked([_cues(layer) for layer in layers]),
+        cues=_stacked([np.array([[0, 0, 0], *layer.cues.values()], np.int64) for layer in layers]),
         rules=_stacked([_rules(layer.rules) for layer in layers]),
         factors=_stacked(
             [np.array([_factors(rule) for rule in layer.rules.rules]).reshape(-1, 2, DISTANCES) for layer in layers]
@@ -98,24 +112,13 @@ def _scales(layer: Layer) -> tuple[float, ...]:
     return layer.units, layer.rules.faint * layer.units, *astuple(calibration)
 
 
-def _cues(layer: Layer) -> Ints:
-    cues = {word: [0, 0, word in layer.rules.carried_by] for word in layer.cues}
-    for number, rule in enumerate(layer.rules.rules):
-        for word in rule.words:
-            cues[word][tables.ITS_RULES] |= 1 << number
-        for word in (*rule.only_before, *rule.unless_after):
-            cues[word][tables.ITS_CONDITIONS] |= 1 << number
-    return np.array([[0, 0, 0], *cues.values()], np.int64)
-
-
 def _rules(rules: Rules) -> Ints:
     families = {"": tables.NO_FAMILY, "negation": tables.NEGATION, "intensity": tables.INTENSITY}
     rows = []
     for rule in rules.rules:
         family = families.setdefault(rule.family, len(families))
-        condition = (
-            tables.ONLY_BEFORE if rule.only_before else tables.UNLESS_AFTER if rule.unless_after else tables.ALWAYS
-        )
+        conditions = True, rule.only_before, rule.unless_after, *(rule.only_if == place for place in PLACES)
+        condition = max(number for number, is_given in enumerate(conditions) if is_given)
         is_spent = family == tables.NEGATION and bool(rules.carried_by)
         rows.append(
             (rule.ahead, rule.behind, family, rule.in_sentence, rule.ends_clause, condition, rule.mute, is_spent)

@@ -75,7 +75,7 @@ def score_rows(
             terms, values = tables.terms[settings[FIRST_SLOT] :], tables.values[settings[FIRST_ENTRY] :]
             count = tokenise(spelled.chars, pieces, piece_count, terms, settings, tokens)
             find_terms(spelled.chars, tokens, count, terms, settings, found)
-            weigh(tokens, count, found, values, tables, layer, weights)
+            weigh(spelled.chars, tokens, count, found, values, tables, layer, weights)
             _add_up(scratch, count, piece_count > 0, settings[BY_MATCHES], tables, layer, row, results)
             results.counts[layer, IS_GARBLED, row] = state == GARBLED
             if len(results.matches):

@@ -105,8 +105,10 @@ def _put_word(
     """A contraction becomes its two words, so that "not working" is found in "isn't working"."""
     if term & CONTRACTED:
         first, key = find(terms, joined(FIRST_HALF, key)), find(terms, joined(SECOND_HALF, key))
-        count = _put(tokens, count, start, stop, kind, flags, first, find(terms, first) & ~ENTRY)
-        flags, own = flags & ~COUNTED, term & ENTRY
+        if first:
+            count = _put(tokens, count, start, stop, kind, flags, first, find(terms, first) & ~ENTRY)
+            flags &= ~COUNTED
+        own = term & ENTRY
         term = find(terms, key) & ~ENTRY | own if own else find(terms, key)
     return _put(tokens, count, start, stop, kind, flags, key, term)
 

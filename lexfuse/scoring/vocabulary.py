@@ -97,6 +97,9 @@ def _spellings(lexicon: Lexicon, rules: Rules, cues: list[str], numbers: bool) -
     exact += sorted(respelled, key=lambda each: len(each[0]))
     exact += [(word, cue << CUE_SHIFT | LISTED) for cue, word in enumerate(cues, 1)]
     exact += [(short, CONTRACTED | LISTED) for short, _, _ in rules.contractions]
+    if "not" in cues:
+        stripped = (short.replace("'", " ") for short, first, _ in rules.contractions if first and "n't" in short)
+        exact += [(each, cues.index("not") + 1 << CUE_SHIFT | LISTED) for each in stripped]
     exact += [(word, LISTED) for word in (*rules.abbreviations, *rules.vocabulary)]
     censored = {word: order for order, word in enumerate(rules.censored)}
     swearing = sorted((each for each in exact if each[0] in censored), key=lambda each: censored[each[0]])
@@ -142,7 +145,7 @@ def _notes(rules: Rules, alphabet: Alphabet) -> Keyed:
 
 def _word_keys(alphabet: Alphabet, words: list[str]) -> Ints:
     keys, owners = _keys(alphabet, words)
-    of_word = np.ones(len(words), np.int64)
+    of_word = np.zeros(len(words), np.int64)
     of_word[owners] = keys
     return of_word
 

@@ -14,6 +14,7 @@ from lexfuse.text.normal import normal_word
 LANGUAGES = Path(__file__).with_name("languages")
 DEFAULT_LANGUAGE = "en"
 MAX_RULES = 60
+PLACES = ("last in its clause", "capitalised")
 _REACH = {"behind", "factor", "on_negative"}
 _KEYS = {
     "spelling": {"replace", "optional_accents", "prefixes", "contractions", "abbreviations", "censored"},
@@ -21,7 +22,7 @@ _KEYS = {
     "intensity": {"window", "factors"},
     "clauses": {"ends", "contrasts", "before_contrast"},
     "matches": {"faint"},
-    "fusion": {"inflections"},
+    "fusion": {"inflections"},  # Rules files copied from 0.1.0 have it, and nothing reads it.
     "rules": {
         *_REACH,
         "name",
@@ -33,6 +34,7 @@ _KEYS = {
         "mute",
         "only_before",
         "unless_after",
+        "only_if",
     },
 }
 _MAX_FACTOR = 10
@@ -56,6 +58,7 @@ class Rule:
     mute: bool = False  # The word's own entry does not count.
     only_before: tuple[str, ...] = ()
     unless_after: tuple[str, ...] = ()
+    only_if: str = ""  # One of PLACES.
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,6 @@ class Rules:
     abbreviations: tuple[str, ...] = ()
     censored: tuple[str, ...] = ()
     vocabulary: tuple[str, ...] = ()  # Words with no value, which divide a script that has no spaces.
-    inflections: tuple[tuple[str, str], ...] = ()
 
     @property
     def plain(self) -> "Rules":
@@ -91,7 +93,7 @@ class Rules:
 
     @property
     def negation_factor(self) -> float:
-        return next((rule.factors[0] for rule in self.rules if rule.name == "negation"), -1.0)
+        return next((rule.factors[0] for rule in reversed(self.rules) if rule.name == "negation"), -1.0)
 
 
 def known_languages() -> list[str]:
@@ -139,7 +141,6 @@ def _parse(name: str, tables: dict[str, Any]) -> Rules:
         contractions=tuple(_contraction(*each) for each in spelling.get("contractions", {}).items()),
         abbreviations=_words(spelling.get("abbreviations", [])),
         censored=_words(spelling.get("censored", [])),
-        inflections=tuple((str(ending), str(base)) for ending, base in tables.get("fusion", {}).get("inflections", [])),
     )
 
 
@@ -171,7 +172,9 @@ def _rule(table: dict[str, Any]) -> Rule:
         raise ValueError("a rule has no name")
     if table.get("reach", "clause") not in ("clause", "sentence"):
         raise ValueError(f"the reach {table['reach']!r} should be 'clause' or 'sentence'")
-    if "only_before" in table and "unless_after" in table:
+    if table.get("only_if", PLACES[0]) not in PLACES:
+        raise ValueError(f"only_if {table['only_if']!r} should be {' or '.join(map(repr, PLACES))}")
+    if len({"only_before", "unless_after", "only_if"} & set(table)) > 1:
         raise ValueError(f"the rule {table['name']!r} has two conditions, and may have one")
     return Rule(
         name=str(table["name"]),
@@ -186,13 +189,14 @@ def _rule(table: dict[str, Any]) -> Rule:
         mute=bool(table.get("mute")),
         only_before=_words(table.get("only_before", [])),
         unless_after=_words(table.get("unless_after", [])),
+        only_if=table.get("only_if", ""),
     )
 
 
 def _contraction(short: str, long: str) -> tuple[str, str, str]:
-    if len(words := normal_word(long).split()) != 2:
-        raise ValueError(f"the contraction {short!r} should stand for two words")
-    return normal_word(short), words[0], words[1]
+    if len(words := normal_word(long).split()) not in (1, 2):
+        raise ValueError(f"the contraction {short!r} should stand for one word or two")
+    return normal_word(short), words[0] if len(words) == 2 else "", words[-1]
 
 
 def _words(listed: object) -> tuple[str, ...]:
