@@ -1,7 +1,7 @@
 """Fitting each lexicon's trust to labelled text."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,11 +10,12 @@ import numpy as np
 import polars as pl
 from scipy import optimize
 
+from lexfuse.adaptation.calibration import classes_of, fit_calibration
 from lexfuse.corpus.labelled import read_training_rows
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.fusion.pooling import Pooling
 from lexfuse.fusion.posterior import Posterior, polarity_of
-from lexfuse.lexicon.loaded import Lexicon
+from lexfuse.lexicon.loaded import FAINT_IN_A_FUSION, Lexicon
 from lexfuse.lexicon.scales import Floats
 from lexfuse.scoring.scorer import Scorer, Settings
 from lexfuse.scoring.usage import usage
@@ -29,10 +30,10 @@ MAX_CHANGE = 20.0
 class Trial:
     """One set of lexica on labelled corpora. Texts are matched once, and rescored for each trust by a product."""
 
-    def __init__(self, pooling: Pooling, corpora: Sequence[pl.DataFrame]) -> None:
-        self._pooling, words = pooling, pooling.vocabulary
-        scorer = Scorer(Lexicon.of(words.words, 1.0, words.wildcard), Settings(pooling.rules))
-        samples = [rows.gather_every(-(-len(rows) // MAX_ROWS)) for rows in corpora]
+    def __init__(self, pooling: Pooling, start: Posterior, samples: Sequence[pl.DataFrame]) -> None:
+        self._pooling = pooling
+        # Rules look at a match's sign and size, and a word that is faint now may not stay so.
+        scorer = Scorer(replace(_lexicon_of(pooling, start), faint=0.0), Settings(pooling.rules))
         self._labels = [sample["label"].to_numpy() for sample in samples]
         self._usages = [usage(scorer, sample["text"]).signed for sample in samples]
         self.rows = sum(map(len, samples))
@@ -60,16 +61,29 @@ class LabelledTexts:
 
     @cached_property
     def rows(self) -> list[pl.DataFrame]:
-        return [read_training_rows(corpus, self.options, self.label_field) for corpus in self.corpora]
+        corpora = (read_training_rows(corpus, self.options, self.label_field) for corpus in self.corpora)
+        # In the labels' order, so that even steps meet every label.
+        return [rows.sort("label", maintain_order=True)[_spread_over(len(rows))] for rows in corpora]
 
     def fit_trust(self, pooling: Pooling, start: Mapping[str, float], fixed: Collection[str]) -> dict[str, float]:
-        return _best_trust(Trial(pooling, self.rows), start, fixed)
+        return _best_trust(Trial(pooling, pooling.posterior(start), self.rows), start, fixed)
 
     def settings(self, pooling: Pooling, posterior: Posterior) -> dict[str, Any]:
         """What the finished fusion records of them."""
-        return {
-            "calibrated_on": [Path(each).name if isinstance(each, str | Path) else "a table" for each in self.corpora]
-        }
+        texts = pl.concat(rows["text"] for rows in self.rows)
+        classes = np.concatenate([classes_of(rows["label"].to_numpy()) for rows in self.rows])
+        calibration = fit_calibration(_lexicon_of(pooling, posterior), pooling.rules, texts, classes)
+        names = [Path(each).name if isinstance(each, str | Path) else "a table" for each in self.corpora]
+        return {"calibrated_on": names, **calibration.as_settings()}
+
+
+def _spread_over(rows: int) -> np.ndarray:
+    return np.linspace(0, rows - 1, min(rows, MAX_ROWS)).round().astype(int)
+
+
+def _lexicon_of(pooling: Pooling, posterior: Posterior) -> Lexicon:
+    words = pooling.vocabulary
+    return Lexicon.of(words.words, polarity_of(posterior.beta), words.wildcard, faint=FAINT_IN_A_FUSION)
 
 
 def _best_trust(trial: Trial, start: Mapping[str, float], fixed: Collection[str]) -> dict[str, float]:

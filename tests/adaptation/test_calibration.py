@@ -1,0 +1,49 @@
+import numpy as np
+import polars as pl
+import pytest
+
+import lexfuse
+from lexfuse.adaptation.calibration import classes_of, fit_calibration
+from lexfuse.lexicon.calibration import Calibration
+from lexfuse.lexicon.loaded import Lexicon
+from lexfuse.scoring.scorer import Scorer, Settings
+from lexfuse.text.rules import Rules
+
+PROBABILITIES = ["p_negative", "p_neutral", "p_positive"]
+
+
+@pytest.mark.parametrize(
+    ("labels", "classes"),
+    [
+        ([0, 1], [0, 2]),
+        ([-1, 0, 1], [0, 1, 2]),
+        ([1, 2, 3, 4, 5], [0, 0, 1, 2, 2]),
+        ([1, 4, 5, 6, 7, 10], [0, 0, 1, 1, 2, 2]),
+    ],
+)
+def test_the_middle_of_a_scale_is_neutral(labels, classes):
+    assert classes_of(np.array(labels, float)).tolist() == classes
+
+
+def test_the_fit_recovers_the_calibration_that_drew_the_classes():
+    draw, truth = np.random.default_rng(0), Calibration(5.0, 2.0, -1.5, -0.5)
+    lexicon = Lexicon.of(["good", "bad", "fine"], [0.8, -0.7, 0.2], calibration=truth)
+    texts = pl.Series([" ".join(draw.choice([*lexicon.words, *"abc"], draw.integers(1, 6))) for _ in range(6000)])
+    shares = Scorer(lexicon, Settings())(texts).select(PROBABILITIES).to_numpy()
+    classes = (draw.random((len(texts), 1)) > shares.cumsum(axis=1)).sum(axis=1)
+    assert vars(fit_calibration(lexicon, Rules(), texts, classes)) == pytest.approx(vars(truth), rel=0.2)
+
+
+def test_calibrating_moves_the_classes_to_the_users_labels_and_travels_with_the_file(cafe, tmp_path):
+    rows = {"text": ["tasty tea", "tasty tasty tasty", "stale stale stale", "tea"] * 100, "label": [1, 2, 0, 1] * 100}
+    lexfuse.fuse([cafe], calibrate=pl.DataFrame(rows), output=tmp_path / "mine.csv")
+    assert lexfuse.scorer(lexfuse.fuse([cafe]))("tasty tea")["polarity_class"] == "positive"
+    found = lexfuse.scorer(tmp_path / "mine.csv")(rows["text"][:4])["polarity_class"]
+    assert found.to_list() == ["neutral", "positive", "negative", "neutral"]
+
+
+def test_no_match_stays_neutral_under_labels_that_have_no_neutral():
+    texts, lexicon = pl.Series(["good", "bad", "tea"] * 200), Lexicon.of(["good", "bad"], [1, -1])
+    calibration = fit_calibration(lexicon, Rules(), texts, np.array([2, 0, 2] * 200))
+    scorer = Scorer(Lexicon.of(["good"], calibration=calibration), Settings())
+    assert scorer(["tea", "tea " * 5000])["polarity_class"].to_list() == ["neutral"] * 2

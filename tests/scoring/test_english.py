@@ -1,0 +1,72 @@
+"""The English rules, kind by kind. Their factors are fitted, so these tests hold them to directions alone."""
+
+import pytest
+
+import lexfuse
+
+WORDS = {
+    **dict.fromkeys(["good", "tasty", "recommend", "like", "friendlier", "happy", "reliable", "joy", "enjoy"], 0.6),
+    **dict.fromkeys(["bad", "stale", "ruder", "pain", "hassle", "crazy", "shit", "fucked", "will not start"], -0.6),
+}
+
+
+@pytest.fixture(scope="module")
+def scorer():
+    return lexfuse.scorer(WORDS, explain=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "sign", "rules"),
+    [
+        ("I don't suppose it will ever be good", -1, ["negation"]),
+        ("We do not think that any of the soups they serve is tasty", -1, ["negation"]),
+        ("Zero hassle", 1, ["negation"]),
+        ("Tasty it was not.", -1, ["negation"]),
+        ("Was it tasty? Not really.", -1, ["denial"]),
+        ("A hassle-free return", 1, ["absence"]),
+        ("Can't recommend them enough", 1, ["beyond words"]),
+        ("I can't recommend them any more", -1, ["negation"]),
+        ("It is not reliable enough", -1, ["negation"]),
+        ("They couldn't have been friendlier", 1, ["superlative"]),
+        ("He could not be ruder", -1, ["superlative"]),
+        ("It could not be called good", -1, ["negation"]),
+        ("I've never felt so happy", 1, ["superlative"]),
+        ("It was never reliable so I sold it", -1, ["negation"]),
+        ("It never fails to be good", 1, []),
+        ("It eased the pain", 1, ["relief"]),
+        ("The pain went away", 1, ["relief"]),
+        ("Much too tasty", -1, ["excess"]),
+        ("It isn't too bad", 1, ["negation"]),
+        ("It was good too", 1, []),
+        ("Crazy tasty", 1, ["emphasis"]),
+        ("A refund would've been good", -1, ["counterfactual"]),
+        ("They f***ed it", -1, []),
+        ("What s**t", -1, []),
+        ("It won't start", -1, []),
+        ("We like it", 1, []),
+        ("Joy at last", 1, []),
+    ],
+)
+def test_a_construction_has_its_sign_and_names_its_rule(scorer, text, sign, rules):
+    [match] = scorer(text)["matches"]
+    assert match["value"] * sign > 0
+    assert match["rules"] == rules
+
+
+@pytest.mark.parametrize("text", ["Is it good?", "If it is good, call me", "Despite the good map"])
+def test_praise_that_is_not_asserted_counts_for_less(scorer, text):
+    [match] = scorer(text)["matches"]
+    assert abs(match["value"]) < 0.75 * WORDS["good"]
+
+
+@pytest.mark.parametrize("text", ["It smells like rain", "I spoke to Joy"])
+def test_a_preposition_or_a_name_is_no_match(scorer, text):
+    assert scorer(text)["matched"] == 0
+
+
+def test_a_negation_is_used_up_by_its_first_match(scorer):
+    assert [match["value"] < 0 for match in scorer("I didn't enjoy the stale bread")["matches"]] == [True, True]
+
+
+def test_an_abbreviation_ends_no_sentence(scorer):
+    assert scorer.matches(["Good of Dr. Lee, e.g. at 3.30, to be so good. Bad"])["sentence"].to_list() == [0, 0, 1]
