@@ -66,8 +66,8 @@ def _unguarded(cells: pl.Series) -> pl.Series:
 class DelimitedTable:
     def __init__(self, head: TableHead, wary: bool, origin: str) -> None:
         self.dialect, self.width, self.wary, self.origin = head.dialect, len(head.header.names), wary, origin
-        self.guarded = self.dialect.separator != "\t"
-        self.names = distinct([unguard(name) if self.guarded else name for name in head.header.names])
+        self.header, self.guarded = head.header.names, self.dialect.separator != "\t"
+        self.names = distinct([unguard(name) if self.guarded else name for name in self.header])
         self.schema = {str(number): pl.String for number in range(self.width)}
         self.separator = self.dialect.separator.replace(NO_SEPARATOR, "\x1f")  # polars needs one byte.
         separator = f"\\u{ord(self.separator):04x}"
@@ -78,6 +78,9 @@ class DelimitedTable:
         self.joined = r"\t[^\t\n]*\n|\n[^\n]*\t" if self.separator == "\t" else rf"\n[0-9]+{separator}[^\n]*" * 2
 
     def load(self, frame: pl.DataFrame, faults: list[Fault], request: Request) -> Rows:
+        if self.width > 1 and (frame[:, -1] == self.header[-1]).any():  # The header again, where files were joined.
+            differs = (pl.nth(at).str.strip_prefix("\ufeff") != name for at, name in enumerate(self.header, 1))
+            frame = frame.filter(pl.any_horizontal(differs))
         lines, *cells = frame.get_columns()
         cells = list(map(_unguarded, cells)) if self.guarded else cells
         rows = load_columns(dict(zip(self.names, cells, strict=True)), lines, faults, self.origin, request)

@@ -57,13 +57,17 @@ def find_array(chunks: Iterator[Chunk], origin: str, wanted: str) -> tuple[JsonP
 
 
 def _arrays_with(wanted: str, path: JsonPath, value: Any) -> set[JsonPath]:
-    """The path of each row in or around `value` that has the field. Its name may start with keys above the row."""
+    """The path of each row in or around `value` that has the field.
+
+    Only an array right inside the outermost object can be left out of the name, or a tweet's hashtags would pass for it.
+    """
     if isinstance(value, dict | list):
         inside = value.items() if isinstance(value, dict) else ((None, item) for item in value[:SAMPLE])
         below = (_arrays_with(wanted, (*path, key), each) for key, each in inside if len(path) < LEVELS)
         return set().union(*below)
     row = max((number for number, key in enumerate(path, 1) if key is None), default=0)
-    names = (".".join(filter(None, path[start:])) for start in range(row + 1))
+    starts = (start for start in range(row + 1) if row <= 2 or any(path[start:row]))
+    names = (".".join(filter(None, path[start:])) for start in starts)
     return {path[:row]} if path[row:] and folded(wanted) in map(folded, names) else set()
 
 
@@ -91,14 +95,18 @@ def _rows(stream: JsonStream, array: JsonPath, request: Request) -> Iterator[str
         """Arrays beside the rows' own are entered too, so that they need not fit in memory."""
         return path != array and len(path) < LEVELS and (path == array[: len(path)] or None not in path)
 
-    seen = Counter[JsonPath]()
+    seen, wanted = Counter[JsonPath](), next(iter(request.needed), "")
     while sign := stream.sign():
         for path, value, text in stream.values(enters if array else lambda path: sign == "[" and not path):
             if not array or path == array:
                 yield f'{{"text":{text}}}' if path and isinstance(value, str) else text
                 continue
             seen[path] += 1
-            rivals = _arrays_with(wanted := request.needed[0], path, value) if seen[path] <= SAMPLE else ()
+            rivals = _arrays_with(wanted, path, value) if seen[path] <= SAMPLE else ()
             for rival in (each for each in rivals if len(each) <= len(array)):
                 first, second = (".".join([*filter(None, each), wanted]) for each in (array, rival))
                 raise LexfuseError(f"{stream.origin}: {wanted!r} could be {first!r} or {second!r}; give the whole name")
+        # Of several objects, each may be a page of rows, or a row whose own text has another name.
+        if any(array) and "." not in wanted and stream.sign():
+            whole = ".".join([*filter(None, array), wanted])
+            raise LexfuseError(f"{stream.origin}: has {wanted!r} only inside arrays; if those are meant, say {whole!r}")

@@ -38,7 +38,7 @@ def load_objects(data: bytes, lines: pl.Series, origin: str, request: Request, a
     if request.text in found and not jsontext.all_start(found[request.text], '"'):
         nested = found[request.text].str.contains(r"^[\[{]").fill_null(False)
         problem = f"{request.text!r} holds a list or an object"
-        remedy = f"name the text inside it, as in --text-field {request.text}.body"
+        remedy = f"name the text inside it, as in --text-field {request.text}.body (pandas needs orient='records')"
         faults += [fault(origin, line, problem, remedy) for line in lines.filter(nested)]
         texts, lines = texts.filter(~nested), lines.filter(~nested)
         found = {name: values.filter(~nested) for name, values in found.items()}
@@ -91,7 +91,7 @@ def _inside(value: bytes | msgspec.Raw) -> Members:
     return jsontext.members(value) if memoryview(value)[:1] == b"{" else {}
 
 
-def _names(rows: list[Members], levels: int = 3) -> list[str]:
+def _names(rows: list[Members], levels: int = 4) -> list[str]:
     """With those inside objects and inside arrays of objects."""
     names = []
     for key in jsontext.keys_of(rows)[:100]:

@@ -25,6 +25,7 @@ def test_as_a_spreadsheet_saves_it(read, fixtures):
         "sep=|\nid|text\n1|a\n2|b",
         "Survey\nExported:,today\n\nid, text\n1,a\n\n2,b\n,\n",
         '"id", "text"\n1, "a"\n  \n2, b\n',
+        "id,text\n1,a\n\ufeffid,text\n2,b\n",
         "id,text,\n1,a,\n2,b,,\n",
         '\ufeff"id"\t"text"\r\n"1"\t"a"\r\n"2"\t"b"\r\n'.encode("utf-16-le"),
     ],

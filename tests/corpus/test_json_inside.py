@@ -11,7 +11,7 @@ POSTS = [{"id": 1, "text": "a"}, {"id": 2}, {"id": 3, "text": "c"}]
 
 
 @pytest.mark.parametrize("indent", [None, 1])
-@pytest.mark.parametrize("field", ["text", "posts.text", "page.Posts.TEXT"])
+@pytest.mark.parametrize("field", ["posts.text", "page.Posts.TEXT"])
 def test_the_array_with_the_field_gives_the_rows(append, save, indent, field):
     export = {"people": [{"name": "x"}] * 300, "page": {"posts": POSTS, "next": None}, "count": 12.5}
     rows = append(save("a.json", json.dumps(export, indent=indent)), text_field=field)
@@ -25,12 +25,24 @@ def test_each_row_knows_its_line(read, save):
 
 def test_pages_of_a_service_one_on_a_line(read, save):
     pages = [{"data": POSTS[:1], "includes": {"posts": [{"text": "quoted"}]}}, {"meta": {}}, {"data": POSTS[2:]}]
-    assert read(save("a.jsonl", "\n".join(map(json.dumps, pages)))) == ["a", "c"]
+    path = save("a.jsonl", "\n".join(map(json.dumps, pages)))
+    assert read(path, text_field="data.text") == ["a", "c"]
+    assert read(save("a.json", json.dumps(pages[0]))) == ["a"]
+    with pytest.raises(LexfuseError, match=r"only inside arrays.*'data\.text'"):
+        read(path)
+
+
+@pytest.mark.parametrize("copies", [1, 2])
+def test_hashtags_do_not_pass_for_the_text(read, save, copies):
+    line = json.dumps({"full_text": "a #b", "entities": {"hashtags": [{"text": "b"}]}}) + "\n"
+    with pytest.raises(LexfuseError, match=r"no field 'text'.*'full_text'"):
+        read(save("a.jsonl", line * copies))
 
 
 def test_arrays_inside_arrays(read, save):
     chats = [{"name": "x", "posts": POSTS[:1]}, {"name": "y", "posts": []}, {"name": "z", "posts": POSTS[2:]}]
-    assert read(save("a.json", json.dumps(chats))) == read(save("b.json", json.dumps({"chats": chats}))) == ["a", "c"]
+    for export in chats, {"chats": chats}:
+        assert read(save("a.json", json.dumps(export)), text_field="posts.text") == ["a", "c"]
 
 
 def test_an_outer_text_is_not_given_up_for_inner_ones(read, save):
