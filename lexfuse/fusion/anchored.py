@@ -15,6 +15,8 @@ from torch.distributions import transform_to
 
 from lexfuse.fusion.votes import PRIOR_PSEUDOCOUNTS, PSEUDOCOUNTS
 
+OF_A_LEXICON, OF_THE_WITNESS = ("trust", "neutral", "strength", "bend"), ("gain", "drift")
+
 
 @dataclass(frozen=True)
 class Hearing:
@@ -59,19 +61,24 @@ class Anchored(nn.Module):
         self.free = nn.ParameterDict(modes)
 
     def model(self, words: Hearing) -> None:
-        gain, drift = (pyro.sample(name, self.priors[name]) for name in ("gain", "drift"))
-        with pyro.plate("lexica", len(self.copies), device=str(gain.device)), poutine.scale(scale=1 / self.copies):
-            trust, *scale = (pyro.sample(name, self.priors[name]) for name in ("trust", "neutral", "strength", "bend"))
+        device = str(words.verdict.device)
+        with pyro.plate("lexica", len(self.copies), device=device), poutine.scale(scale=1 / self.copies):
+            trust, *scale = (pyro.sample(name, self.priors[name]) for name in OF_A_LEXICON)
+        gain, drift = (pyro.sample(name, self.priors[name]) for name in OF_THE_WITNESS)
         votes = PSEUDOCOUNTS * trust * self.direction.abs() / self.copies
         omega = words.listed * self.direction * self.encode(words.label, *scale)
         polarity = omega @ votes / (PRIOR_PSEUDOCOUNTS + (words.listed + words.silence) @ votes)
         expected = polarity * (gain + drift * words.commonness).exp()
-        with pyro.plate("words", len(expected), device=str(gain.device)), poutine.scale(scale=words.weight):
+        with pyro.plate("words", len(expected), device=device), poutine.scale(scale=words.weight):
             pyro.sample("verdict", self.error, obs=words.verdict - expected)
 
     def guide(self, words: Hearing) -> None:
-        for name, value in self.estimates().items():
-            pyro.sample(name, dist.Delta(value))
+        device, estimates = str(words.verdict.device), self.estimates()
+        with pyro.plate("lexica", len(self.copies), device=device), poutine.scale(scale=1 / self.copies):
+            for name in OF_A_LEXICON:
+                pyro.sample(name, dist.Delta(estimates[name]))
+        for name in OF_THE_WITNESS:
+            pyro.sample(name, dist.Delta(estimates[name]))
 
     def estimates(self) -> dict[str, Tensor]:
         return {name: transform_to(prior.support)(self.free[name]) for name, prior in self.priors.items()}

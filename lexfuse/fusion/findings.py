@@ -9,7 +9,7 @@ from lexfuse.lexicon.provenance import Provenance
 # A short list may well hold just the words on which its author disagrees with everybody.
 MIN_SHARED = 30
 # Smaller departures from a scale as it is written are not worth a remark.
-NOTABLE_SHIFT, NOTABLE_BEND = 0.1, 1.15
+NOTABLE_SHIFT, NOTABLE_BEND = 0.15, 1.15
 
 
 @dataclass(frozen=True)

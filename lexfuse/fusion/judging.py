@@ -79,11 +79,12 @@ class Court:
     def _compare(self, vocabulary: Vocabulary, language: str) -> Comparison:
         """With the first witness that some lexicon bears out. One that none does may not speak their language."""
         can_be_judged = self._heard & [view.source.language in (None, language) for view in self._views]
+        can_be_judged &= self._votes.label.any(axis=0)  # A list of neutral words has no way up.
         for witness in witnesses(vocabulary, self._votes, self._heard, language):
             agreement, shared = agreement_with(witness.values, self._votes)
             shared = shared * can_be_judged
             error = (shared - MIN_SHARED).clip(min=1e-6) ** -0.5
-            direction = directions(torch.tensor(agreement), torch.tensor(error)).numpy()
+            direction = directions(torch.tensor(agreement), torch.tensor(error)).numpy().reshape(-1)
             bears_out = (shared > MIN_SHARED) & (direction != 0) & (np.arange(len(shared)) != witness.peer)
             if bears_out.any():
                 return Comparison(witness, agreement, shared, direction)

@@ -1,6 +1,7 @@
 """From a converted table to a fused one, by any of the models. Only the trained ones load torch."""
 
 import math
+import threading
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
@@ -23,6 +24,8 @@ from lexfuse.text.codes import language_code
 from lexfuse.text.rules import DEFAULT_LANGUAGE, rules_if_any
 
 MAX_TRUST = 1000
+# Pyro keeps one stack of handlers for the whole process.
+_ONE_AT_A_TIME = threading.Lock()
 BASELINES = {"mean": baselines.mean, "sentimerge": baselines.sentimerge}
 
 
@@ -73,7 +76,8 @@ class Fuser:
             from lexfuse.fusion.published import published_posterior
             from lexfuse.fusion.training import Run
 
-            posterior = published_posterior(vocabulary, Run.of(self.seed, self.gpu, self.progress))
+            with _ONE_AT_A_TIME:
+                posterior = published_posterior(vocabulary, Run.of(self.seed, self.gpu, self.progress))
         else:
             posterior, trust = self._anchored(vocabulary, language)
             sources = [replace(source, trust=trust[source.name]) for source in sources]
@@ -88,7 +92,8 @@ class Fuser:
         given, votes = _by_source_name(self.trust, sources), votes_of(vocabulary, language)
         own = {source.name: source.trust for source in sources if source.trust is not None}
         left_out = np.array([(own | given).get(source.name) == 0 for source in sources])
-        judgement = Court(vocabulary, votes, language, left_out, run.device).judgement(run)
+        with _ONE_AT_A_TIME:
+            judgement = Court(vocabulary, votes, language, left_out, run.device).judgement(run)
         usual = [_stated(each, own) for each in judgement.findings]
         findings = [_stated(each, given) for each in usual]
         turned = [-1 if each.direction < 0 and each.origin != "stated" else 1 for each in findings]

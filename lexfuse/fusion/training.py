@@ -1,7 +1,7 @@
 """Maximising the ELBO with Adam."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -72,11 +72,11 @@ def elbo(vae: SentiVAE | Anchored, words: Minibatch | Hearing) -> Tensor:
 def train_anchored(model: Anchored, hearing: Hearing, progress: Progress) -> tuple[list[float], int]:
     """Returns the ELBO at every fifth step, and the number of steps. Nothing is drawn at random."""
     rate = torch.tensor(ANCHORED_RATE, device=hearing.verdict.device)
-    ascend, curve = _adam(list(model.parameters()), rate, betas=(0.8, 0.95)), []
+    ascend, curve = pass_over(model, [hearing], rate), []
     with _plainly():
         for step in range(ANCHORED_STEPS):
             rate.fill_(ANCHORED_RATE * min(1, 2 * (1 - step / ANCHORED_STEPS)))
-            curve.append(ascend(elbo(model, hearing)))
+            curve.append(ascend())
             progress("training", step + 1, ANCHORED_STEPS)
     return torch.stack(curve[4::5]).tolist(), ANCHORED_STEPS
 
@@ -110,9 +110,9 @@ def train_published(vae: SentiVAE, batches: list[Minibatch], progress: Progress)
     return curve, len(curve) * passes * len(batches)
 
 
-def pass_over(vae: SentiVAE, batches: list[Minibatch], rate: Tensor) -> Callable[[], Tensor]:
+def pass_over(vae: SentiVAE | Anchored, batches: Sequence[Minibatch | Hearing], rate: Tensor) -> Callable[[], Tensor]:
     """A step on each batch. A CUDA graph captures this, so it must never wait for a value or take one from the CPU."""
-    ascend = _adam(list(vae.parameters()), rate, betas=(0.9, 0.99))
+    ascend = _adam(list(vae.parameters()), rate)
     return lambda: torch.stack([ascend(elbo(vae, batch)) for batch in batches]).sum()
 
 
@@ -132,13 +132,11 @@ def _levelled_off(curve: list[float], min_gain: float) -> bool:
     return len(curve) > PATIENCE and max(curve[-PATIENCE:]) - max(curve[:-PATIENCE]) < min_gain
 
 
-def _adam(parameters: list[Tensor], rate: Tensor, betas: tuple[float, float]) -> Callable[[Tensor], Tensor]:
+def _adam(parameters: list[Tensor], rate: Tensor) -> Callable[[Tensor], Tensor]:
     """Torch's Adam in its functional form: the class imports the compiler, which takes as long as training."""
     means, squares = ([torch.zeros_like(each) for each in parameters] for _ in range(2))
     steps = [torch.zeros_like(rate) for _ in parameters]
-    step = partial(
-        adam, beta1=betas[0], beta2=betas[1], eps=1e-8, weight_decay=0.0, amsgrad=False, maximize=True, fused=True
-    )
+    step = partial(adam, beta1=0.9, beta2=0.99, eps=1e-8, weight_decay=0.0, amsgrad=False, maximize=True, fused=True)
 
     def ascend(objective: Tensor) -> Tensor:
         gradients = [each.contiguous() for each in torch.autograd.grad(objective, parameters, materialize_grads=True)]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from lexfuse.fusion.findings import Finding
 from lexfuse.io.files import StrPath
 from lexfuse.io.printable import printable
 from lexfuse.report.canvas import NEGATIVE, NEUTRAL, POSITIVE, canvas
@@ -14,6 +15,21 @@ HEIGHT = np.sqrt(3)
 NAME_WIDTH, NAME_HEIGHT = 0.26, 0.055
 MAX_NAME = 11
 PANELS_A_ROW = 3
+
+
+def plot_findings(findings: Sequence[Finding], output: StrPath) -> None:
+    ranked = sorted(findings, key=lambda each: each.trust)
+    places, colours = range(len(ranked)), [(NEUTRAL, POSITIVE, NEGATIVE)[each.direction] for each in ranked]
+    with canvas(output, 9, 0.9 + 0.32 * len(ranked)) as figure:
+        left, right = figure.subplots(1, 2, sharey=True)
+        bars = left.barh(places, [each.agreement * (each.role == "judged") for each in ranked], color=colours)
+        notes = [f"{each.agreement:.2f}" if each.role == "judged" else "not judged" for each in ranked]
+        left.bar_label(bars, notes, padding=3)
+        left.set_yticks(places, [printable(each.name) for each in ranked])
+        lowest = -1.2 if any(each.agreement < 0 for each in ranked) else 0
+        left.set(title="Agreement with the witness", xlim=(lowest, 1.2))
+        right.bar_label(right.barh(places, [each.trust for each in ranked], color=colours), fmt="%g", padding=3)
+        right.set(title="Trust", xlim=(0, 1.15 * max(1, ranked[-1].trust)))
 
 
 def plot_triangle(inside: Inside, output: StrPath) -> None:

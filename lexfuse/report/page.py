@@ -11,8 +11,10 @@ import numpy as np
 import pyarrow as pa
 
 from lexfuse.errors import LexfuseError
+from lexfuse.fusion.findings import about_the_witness, findings_of
 from lexfuse.io.files import StrPath, whole_file
 from lexfuse.io.printable import printable
+from lexfuse.lexicon.provenance import Provenance
 from lexfuse.lexicon.scales import described, spelled
 from lexfuse.lexicon.schema import provenance_of
 from lexfuse.lexicon.signature import signature
@@ -21,6 +23,10 @@ from lexfuse.report.figures import Figure
 from lexfuse.report.inside import Inside
 
 CONTESTED_WORDS = 25
+TRUST_IN_WORDS = (
+    "Trust is the weight of a source's vote: 1 is usual, and 0 is no say. It rewards what a source adds to the "
+    "others, so one that agrees well but repeats them gets less."
+)
 
 
 def check_report(output: StrPath | None) -> None:
@@ -35,6 +41,7 @@ def write_report(fused: pa.Table, output: StrPath) -> None:
         words=f"{len(fused):,}",
         model=_text(provenance.settings["model"]),
         signature=_text(signature(provenance)),
+        findings=_findings(provenance),
         sources=_sources(inside),
         triangle=_picture(lambda path: fusion_plots.plot_triangle(inside, path), "The words on a triangle"),
         readings=_picture(lambda path: fusion_plots.plot_readings(inside, path), "How each scale was read"),
@@ -42,13 +49,24 @@ def write_report(fused: pa.Table, output: StrPath) -> None:
         contested=_contested(inside),
         training=_picture(lambda path: fusion_plots.plot_elbo(curve, provenance.settings["steps"], path), "The ELBO")
         if curve
-        else "<p>This model is not trained.</p>",
+        else "<p>Nothing was trained in this fusion.</p>",
         citations=_table(
             ["Source", "Licence", "Citation"], ([each.name, each.licence, each.citation] for each in provenance.sources)
         ),
     )
     with whole_file(output) as stream:
         stream.write(page.encode())
+
+
+def _findings(provenance: Provenance) -> str:
+    if not (findings := findings_of(provenance)):
+        return "<p>Only the default model judges its sources.</p>"
+    witness = about_the_witness(provenance)
+    parts = [f"<p>{_text(witness[0].upper() + witness[1:])}. {TRUST_IN_WORDS}</p>"]
+    if lexica := [each for each in findings if each.role not in ("revision", "pins")]:
+        parts.append(_picture(lambda path: fusion_plots.plot_findings(lexica, path), "Agreement and trust"))
+    rows = ([each.name, Figure(f"{each.trust:g}"), each.origin, each.in_words()] for each in findings)
+    return "\n".join([*parts, _table(["Source", "Trust", "Which is", "Finding"], rows)])
 
 
 def _sources(inside: Inside) -> str:

@@ -1,17 +1,23 @@
 """Every model finds planted polarities, and training is what it claims to be."""
 
+import random
+
 import numpy as np
 import pyro
 import pytest
 import torch
+from pyro.infer import TraceMeanField_ELBO
 from scipy.stats import spearmanr
 
 import lexfuse
 from benchmarks.plain_sentivae import PlainSentiVAE
 from lexfuse.fusion import training
+from lexfuse.fusion.device import seeded
+from lexfuse.fusion.judging import Court
 from lexfuse.fusion.options import MODELS
 from lexfuse.fusion.published import published_vae
 from lexfuse.fusion.views import vocabulary_of
+from lexfuse.fusion.votes import votes_of
 from lexfuse.lexicon.schema import provenance_of
 
 
@@ -78,8 +84,33 @@ def test_the_elbo_on_label_patterns_is_that_of_plain_pyro_on_words(five):
     assert ours == pytest.approx(plain.elbo(200), rel=0.01)
 
 
-def test_gpu_without_one_stops_before_reading_anything(run, monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    result = run("fuse", "no-such-file", "--gpu")
-    assert result.exit_code == 1
-    assert result.stderr.startswith("Error: --gpu needs a CUDA GPU")
+@pytest.mark.parametrize("model", ["anchored", "paper"])
+def test_our_elbo_and_its_gradient_are_those_of_trace_mean_field(five, model):
+    vocabulary, cpu = vocabulary_of(lexfuse.convert(five)), torch.device("cpu")
+    court = Court(vocabulary, votes_of(vocabulary, "en"), "en", np.zeros(5, dtype=bool), cpu)
+    vae, (words, *_) = published_vae(vocabulary, cpu) if model == "paper" else (court.model, [court.hearing])
+    with seeded(0, cpu):
+        ours = training.elbo(vae, words)
+    with seeded(0, cpu):
+        theirs = -TraceMeanField_ELBO().differentiable_loss(vae.model, vae.guide, words)
+    assert ours.item() == pytest.approx(theirs.item(), rel=1e-5)
+    torch.testing.assert_close(
+        *(torch.autograd.grad(each, list(vae.parameters())) for each in (ours, theirs)), rtol=1e-4, atol=1e-3
+    )
+
+
+@pytest.mark.parametrize("model", ["anchored", "paper"])
+def test_fusing_leaves_the_callers_state_alone(five, model):
+    def state():
+        return (
+            torch.get_rng_state().tolist(),
+            np.random.get_state()[1].tolist(),
+            random.getstate(),
+            torch.get_num_threads(),
+        )
+
+    pyro.clear_param_store()
+    before = state()
+    lexfuse.fuse(five[:3], model=model)
+    assert state() == before
+    assert not list(pyro.get_param_store())

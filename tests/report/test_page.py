@@ -1,10 +1,12 @@
 import base64
 from html.parser import HTMLParser
 
+import pyarrow.parquet as pq
 import pytest
 from defusedxml import ElementTree
 
 import lexfuse
+from lexfuse.fusion.witness import ENGLISH_WITNESS
 
 AWKWARD = ["</script>", "<3", "$x$", "[red]", "<img src=x>", "a&amp;b"]
 
@@ -40,8 +42,18 @@ def test_the_page_is_self_contained_and_shows_words_as_typed(rivals, tmp_path):
     assert [text for text in page.texts if text in AWKWARD] == AWKWARD
     assert "25% of 8" in page.texts
     assert not page.tags & {"script", "link", "iframe"}
-    triangle, readings = page.pictures
-    assert ("neutral" in triangle, "fond" in readings) == (True, True)
+    trust, triangle, readings = page.pictures
+    assert ("sour" in trust, "neutral" in triangle, "fond" in readings) == (True, True, True)
+
+
+def test_the_page_tells_what_was_learned(tmp_path):
+    rows = pq.read_table(ENGLISH_WITNESS).slice(0, 2000).to_pylist()
+    lines = [f"{row['word']}\t{-row['label'][0]}" for row in rows if row["word"].isalpha()]
+    (tmp_path / "upside_down.tsv").write_text("\n".join(["word\tscore", *lines]), "utf-8")
+    lexfuse.fuse(tmp_path / "upside_down.tsv", report=tmp_path / "page.html")
+    page = Page(tmp_path / "page.html")
+    assert any("looks reversed" in text for text in page.texts)
+    assert ("-1.00" in page.pictures[0], "ELBO" in page.pictures[-1]) == (True, True)
 
 
 @pytest.mark.parametrize("model", ["mean", "sentimerge", "paper"])

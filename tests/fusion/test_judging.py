@@ -1,0 +1,160 @@
+"""What the default model learns about each source, with a witness and without one."""
+
+import logging
+
+import numpy as np
+import pyarrow.parquet as pq
+import pytest
+
+import lexfuse
+from lexfuse.fusion.findings import findings_of
+from lexfuse.fusion.witness import ENGLISH_WITNESS
+from lexfuse.lexicon.schema import provenance_of
+
+
+def found(fused):
+    return {each.name: each for each in findings_of(provenance_of(fused))}
+
+
+def polarities(fused, words):
+    value = dict(zip(fused["word"].to_pylist(), fused["polarity"].to_pylist(), strict=True))
+    return np.array([value[word] for word in words])
+
+
+@pytest.fixture(scope="module")
+def truth():
+    """The witness's more polar words, spread over the scale."""
+    table = pq.read_table(ENGLISH_WITNESS)
+    values = {word: label[0] for word, label in zip(*table.select(["word", "label"]).to_pydict().values(), strict=True)}
+    words = sorted(filter(str.isalpha, values), key=lambda word: -abs(values[word]))[:3000]
+    return {word: values[word] / abs(values[words[0]]) for word in words}
+
+
+@pytest.fixture(scope="module")
+def rated(truth, lexicon):
+    def make(name, seed, noise=0.12, written=lambda value: value, **about):
+        random = np.random.default_rng(seed)
+        seen = {word: value + random.normal(0, noise) for word, value in truth.items() if random.random() < 0.7}
+        return lexicon(name, {word: np.clip(written(np.clip(x, -1, 1)), -1, 1) for word, x in seen.items()}, **about)
+
+    return make
+
+
+@pytest.fixture(scope="module")
+def pair(rated):
+    return [rated("a", 1), rated("b", 2)]
+
+
+@pytest.fixture(scope="module")
+def noise(truth, lexicon):
+    return lexicon("noise", dict(zip(truth, np.random.default_rng(0).uniform(-1, 1, len(truth)), strict=True)))
+
+
+# No view learned from text ships for Latin, so there a lexicon has to stand in.
+with_and_without_a_witness = pytest.mark.parametrize("language", ["en", "la"])
+
+
+@with_and_without_a_witness
+def test_noise_has_no_say_and_the_run_says_so(pair, noise, language, caplog):
+    with caplog.at_level(logging.INFO, "lexfuse"):
+        fused = lexfuse.fuse([*pair, noise], language=language)
+    clean = lexfuse.fuse(pair, language=language)
+    assert found(fused)["noise"].trust == 0
+    assert polarities(fused, clean["word"].to_pylist()) == pytest.approx(clean["polarity"].to_numpy(), abs=0.05)
+    assert "looks like noise" in caplog.text
+
+
+@with_and_without_a_witness
+def test_a_reversed_list_is_turned_round(pair, rated, language):
+    upright, turned = (
+        lexfuse.fuse([*pair, rated("c", 3, 0.2, lambda x, sign=sign: sign * x)], language=language) for sign in (1, -1)
+    )
+    assert turned["polarity"].to_numpy() == pytest.approx(upright["polarity"].to_numpy(), abs=0.02)
+    assert "turned round" in found(turned)["c"].in_words()
+
+
+@with_and_without_a_witness
+def test_a_zero_that_is_off_centre_is_found(pair, rated, language):
+    learned = found(lexfuse.fuse([*pair, rated("c", 3, written=lambda x: 0.6 * x + 0.4)], language=language))
+    assert learned["c"].neutral == pytest.approx(0.4, abs=0.1)
+    assert "neutral point" in learned["c"].in_words()
+    assert "neutral point" not in learned["a"].in_words()
+
+
+def test_a_bent_scale_is_straightened(rated):
+    inflated, modest = (
+        found(lexfuse.fuse(rated("c", 3, 0.02, lambda x, power=power: np.sign(x) * abs(x) ** power)))["c"]
+        for power in (0.4, 1.6)
+    )
+    assert inflated.bend > 1.3 * modest.bend
+
+
+def test_a_careful_list_earns_more_trust_than_a_careless_one(rated):
+    learned = found(lexfuse.fuse([rated("careful", 1, 0.05), rated("careless", 2, 0.5)]))
+    assert learned["careful"].trust > 2 * learned["careless"].trust > 0
+
+
+@with_and_without_a_witness
+@pytest.mark.parametrize("seed", [1, 3])
+def test_a_copy_under_another_name_changes_nothing(pair, rated, language, seed):
+    three = [*pair, rated("c", 3)]
+    once, twice = (
+        lexfuse.fuse(each, language=language)
+        for each in (three, [*three, rated("copy", seed, written=lambda x: round(x, 2))])
+    )
+    assert twice["polarity"].to_numpy() == pytest.approx(once["polarity"].to_numpy(), abs=0.02)
+    assert found(twice)["copy"].copies == ["a" if seed == 1 else "c"]
+
+
+def test_a_short_list_counts_even_if_it_contradicts_everyone(pair, truth, lexicon):
+    slang = dict.fromkeys(sorted(truth, key=truth.get)[:20], 0.9)
+    fused = lexfuse.fuse([*pair, lexicon("mine", slang | {"yeetworthy": 0.9})])
+    assert (found(fused)["mine"].trust, found(fused)["mine"].direction) == (1, 1)
+    assert polarities(fused, ["yeetworthy"]) > 0.3
+
+
+def test_a_domain_lexicon_keeps_its_say_on_its_own_terms(pair, truth, lexicon):
+    general = {word: float(truth[word] > 0) for word in list(truth)[:800:2]}
+    own = dict.fromkeys([word for word in list(truth)[801:] if truth[word] > 0][:60], 0.0)
+    fused = lexfuse.fuse([*pair, lexicon("finance", general | own, "binary")])
+    assert found(fused)["finance"].trust > 0.2
+    assert (
+        polarities(fused, own).mean() < 0.5 * polarities(lexfuse.fuse([*pair, lexicon("x", own, trust=0)]), own).mean()
+    )
+
+
+def test_trust_has_the_last_word(pair, rated, noise):
+    for mine in noise, rated("noise", 3, written=lambda x: -x):
+        fused = lexfuse.fuse([*pair, mine], trust={"noise": 100})
+        labels = [label[0] for label in mine["label"].to_pylist()]
+        assert found(fused)["noise"].trust == 100
+        assert np.corrcoef(polarities(fused, mine["word"].to_pylist()), labels)[0, 1] > 0.95
+
+
+def test_a_source_of_no_trust_might_as_well_be_absent(pair, rated):
+    without = lexfuse.fuse(pair)
+    fused = lexfuse.fuse([*pair, rated("copy", 1, written=lambda x: round(x, 2))], trust={"copy": 0})
+    assert fused["polarity"].to_numpy() == pytest.approx(without["polarity"].to_numpy(), abs=1e-3)
+
+
+def test_the_provenance_names_the_witness(pair, rated):
+    def witness(sources, language):
+        return provenance_of(lexfuse.fuse(sources, language=language)).settings.get("witness")
+
+    assert witness(pair, "en") == provenance_of(pq.read_table(ENGLISH_WITNESS)).sources[0].name
+    assert witness([*pair, rated("carried", 3, format="learned")], "la") == "carried"
+    assert witness([*pair, rated("c", 3, 0.5)], "la") in ("a", "b")
+    assert witness(pair, "la") is None
+
+
+def test_lists_that_the_witness_cannot_read_are_not_all_set_aside(noise):
+    """As when they are in another language, and nobody said so."""
+    assert found(lexfuse.fuse(noise))["noise"].trust == 1
+
+
+@pytest.mark.parametrize("value", [0.0, 1.0])
+def test_a_list_of_one_value_fuses(pair, truth, lexicon, value):
+    words = [word for word in truth if truth[word] > 0]
+    fused = lexfuse.fuse([*pair, lexicon("flat", dict.fromkeys(words, value))])
+    assert np.isfinite(fused["polarity"].to_numpy()).all()
+    assert found(fused)["flat"].trust > 0
