@@ -81,6 +81,7 @@ def _laid_out(layers: Sequence[Layer], terms: list[Ints], alphabet: Alphabet, by
         scales=np.array([_scales(layer) for layer in layers]),
         cues=_stacked([np.array([[0, 0, 0], *layer.cues.values()], np.int64) for layer in layers]),
         rules=_stacked([_rules(layer.rules) for layer in layers]),
+        clues=np.zeros(1, np.uint32),
         factors=_stacked(
             [np.array([_factors(rule) for rule in layer.rules.rules]).reshape(-1, 2, DISTANCES) for layer in layers]
         ),

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from lexfuse.scoring.context import Weights, weigh
+from lexfuse.scoring.detection import ENGLISH, detect
 from lexfuse.scoring.jit import Array, hot_step, step
 from lexfuse.scoring.pieces import LINK, SENTENCE_END, Pieces, cut
 from lexfuse.scoring.spelling import GARBLED, UNLEARNED, Spelled, spell
@@ -26,7 +27,7 @@ from lexfuse.text.characters import POINT
 
 # The rows of `Results.shares` and `Results.counts`, for each layer.
 SHARES = POLARITY, POSITIVE, NEGATIVE, P_NEGATIVE, P_NEUTRAL, P_POSITIVE = range(6)
-COUNTS = TOKENS, MATCHED, CLASS, KNOWN, IS_GARBLED = range(5)
+COUNTS = TOKENS, MATCHED, CLASS, LANGUAGE, IS_GARBLED = range(5)
 NO_CLASS = 3
 # The columns of `Results.matches`. `rules` has a bit for each that acted, `token` counts the tokens before the match,
 # `start` and `end` are character offsets into the text as given, and `units` is its value in its layer's unit.
@@ -47,6 +48,7 @@ class Scratch(NamedTuple):
     tokens: Tokens
     found: Found
     weights: Weights
+    evidence: Array  # For each language.
 
 
 class Results(NamedTuple):
@@ -64,12 +66,14 @@ def score_rows(
     text: Array, bounds: Array, first_row: int, rows: int, tables: Tables, scratch: Scratch, results: Results
 ) -> int:
     """Score the rows that lie between the bounds. Stops early at a row that needs more letters or more room."""
-    spelled, pieces, tokens, found, weights = scratch
+    spelled, pieces, tokens, found, weights, evidence = scratch
     for row in range(first_row, rows):
         size, state = spell(text[bounds[row] : bounds[row + 1]], tables.alphabet, tables.markup, spelled)
         if state == UNLEARNED or not _has_room(results, size * len(tables.scales)):
             return row
         piece_count = cut(spelled.chars, size, tables.markup, pieces)
+        language = detect(spelled.chars, pieces, piece_count, tables.clues, evidence) if tables.clues[0] else ENGLISH
+        piece_count *= language == ENGLISH
         for layer in range(len(tables.scales)):
             settings = tables.layers[layer * LAYER_WIDTH :]
             terms, values = tables.terms[settings[FIRST_SLOT] :], tables.values[settings[FIRST_ENTRY] :]
@@ -77,7 +81,7 @@ def score_rows(
             find_terms(spelled.chars, tokens, count, terms, settings, found)
             weigh(spelled.chars, tokens, count, found, values, tables, layer, weights)
             _add_up(scratch, count, piece_count > 0, settings[BY_MATCHES], tables, layer, row, results)
-            results.counts[layer, IS_GARBLED, row] = state == GARBLED
+            results.counts[layer, LANGUAGE, row], results.counts[layer, IS_GARBLED, row] = language, state == GARBLED
             if len(results.matches):
                 _list_matches(scratch, count, layer, row, results)
             if len(results.tokens) and layer == 0:
@@ -107,11 +111,9 @@ def _add_up(
     scratch: Scratch, count: int, written: bool, by_matches: int, tables: Tables, layer: int, row: int, results: Results
 ) -> None:
     positive = negative = 0.0
-    tokens = matched = known = 0
+    tokens = matched = 0
     for at in range(count):
-        counted = scratch.tokens.flags[at] & COUNTED
-        tokens += counted
-        known += counted & (scratch.tokens.word[at] != 0)
+        tokens += scratch.tokens.flags[at] & COUNTED
         scratch.weights.matches[matched] = at
         matched += not math.isnan(scratch.weights.value[at])
     for match in range(matched):
@@ -122,7 +124,7 @@ def _add_up(
     divisor = max(matched if by_matches else tokens, 1) * scales[layer, UNITS] if written else math.nan
     shares[layer, POLARITY, row] = (positive - negative) / divisor
     shares[layer, POSITIVE, row], shares[layer, NEGATIVE, row] = positive / divisor, negative / divisor
-    counts[layer, TOKENS, row], counts[layer, MATCHED, row], counts[layer, KNOWN, row] = tokens, matched, known
+    counts[layer, TOKENS, row], counts[layer, MATCHED, row] = tokens, matched
 
     spread = evidence_divisor(max(tokens, 1)) * scales[layer, UNITS]
     leaning = scales[layer, SLOPE] * (positive - negative) / spread

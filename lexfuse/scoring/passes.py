@@ -9,6 +9,7 @@ import numpy as np
 
 from lexfuse.scoring import jit
 from lexfuse.scoring.context import Weights
+from lexfuse.scoring.detection import LANGUAGE_COUNT
 from lexfuse.scoring.keys import Ints
 from lexfuse.scoring.loop import (
     COUNTS,
@@ -52,6 +53,10 @@ class Looper:
 
     def __init__(self, tables: Tables, alphabet: Alphabet) -> None:
         self.tables, self._alphabet, self._local = tables, alphabet, threading.local()
+
+    def detecting(self, clues: np.ndarray) -> "Looper":
+        """One that names each row's language, and takes any but English for empty."""
+        return Looper(self.tables._replace(clues=clues), self._alphabet)
 
     def run(self, texts: Utf8, matches: bool = False, tokens: bool = False) -> Results:
         """The totals, and perhaps each match and token. Text that was decoded wrongly is read as what it was."""
@@ -130,6 +135,7 @@ def _scratch(longest_bytes: int) -> Scratch:
         Tokens(*islice(rows, 6)),
         Found(*islice(rows, 4)),
         Weights(*(row.view(np.float64) for row in islice(rows, 2)), *rows),
+        np.empty(LANGUAGE_COUNT, np.int64),
     )
 
 

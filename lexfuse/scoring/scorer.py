@@ -89,7 +89,12 @@ class Scorer:
             texts = as_text(texts) or ""
         if self.settings.explain:
             return self.score_batch(as_texts([texts])).row(0, named=True)
-        shares, counts = self._looper.one(texts)
+        return self._score_one(texts)
+
+    def _score_one(self, text: str) -> dict[str, Any]:
+        return self._as_record(*self._looper.one(text))
+
+    def _as_record(self, shares: list[float], counts: list[int]) -> dict[str, Any]:
         scores = _record(shares, counts)
         if len(self._prefixes) > 1:
             for layer, prefix in enumerate(self._prefixes[1:], 1):
@@ -100,11 +105,13 @@ class Scorer:
 
     def score_batch(self, texts: pl.Series) -> pl.DataFrame:
         """On this thread alone."""
-        results = self._looper.run(utf8_of(texts), matches=self.settings.explain)
+        return self._as_frame(self._looper.run(utf8_of(texts), matches=self.settings.explain))
+
+    def _as_frame(self, results: Results) -> pl.DataFrame:
         columns: list[pl.Series] = []
         for layer, prefix in enumerate(self._prefixes):
             scores = _columns(results.shares[layer], results.counts[layer])
-            scores += [self._explanations(results, layer, len(texts))] if self.settings.explain else []
+            scores += [self._explanations(results, layer, len(scores[0]))] if self.settings.explain else []
             columns += [column.alias(prefix + column.name) for column in scores]
         language = pl.Series("scored_as", [self.language] * len(CLASSES) + [None], pl.String)
         return pl.DataFrame([*columns, language.gather(results.counts[0, loop.CLASS])])

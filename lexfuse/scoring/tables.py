@@ -43,6 +43,7 @@ class Tables(NamedTuple):
     cues: Array  # Layers by cues. A cue is a word that rules mention; its rules and conditions are bits.
     rules: Array  # Layers by rules.
     factors: Array  # Layers by rules by whether the entry is negative by distance.
+    clues: Array  # What tells languages apart. If they are more than a 0, only English rows are scored.
 
 
 @hot_step

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 # wordfreq lists these under the code of a relative.
 _LISTED_AS = {"no": "nb", "nn": "nb", "hr": "sh", "sr": "sh", "bs": "sh", "tl": "fil"}
-_WORD = regex.compile(r"[\p{L}\p{M}]+")
+is_plain_word = regex.compile(r"[\p{L}\p{M}]+").fullmatch
 
 
 def word_list(language: str, size: str = "best") -> dict[str, float]:
@@ -20,9 +20,9 @@ def word_list(language: str, size: str = "best") -> dict[str, float]:
     return wordfreq.get_frequency_dict(language, size) if language in wordfreq.available_languages(size) else {}
 
 
-def common_words(language: str, count: int) -> list[str]:
+def common_words(language: str, count: int, size: str = "best") -> list[str]:
     """The commonest that hold only letters, in the spelling of `as_listed`."""
-    return list(islice(filter(_WORD.fullmatch, word_list(language)), count))
+    return list(islice(filter(is_plain_word, word_list(language, size)), count))
 
 
 def as_listed(words: Iterable[str], language: str) -> list[str]:

@@ -3,6 +3,7 @@
 import hashlib
 import math
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ MAX_RULES = 60
 PLACES = ("last in its clause", "capitalised")
 _REACH = {"behind", "factor", "on_negative"}
 _KEYS = {
-    "spelling": {"replace", "optional_accents", "prefixes", "contractions", "abbreviations", "censored"},
+    "spelling": {"replace", "optional_accents", "prefixes", "contractions", "abbreviations", "censored", "segmenter"},
     "negation": {*_REACH, "window", "words", "exceptions", "carried_by"},
     "intensity": {"window", "factors"},
     "clauses": {"ends", "contrasts", "before_contrast"},
@@ -37,6 +38,7 @@ _KEYS = {
         "only_if",
     },
 }
+_SEGMENTER_WORDS = 20_000
 _MAX_FACTOR = 10
 _MAX_WINDOW = 1000
 _WHOLE_SENTENCE = 1 << 30
@@ -135,12 +137,13 @@ def _parse(name: str, tables: dict[str, Any]) -> Rules:
         rules=tuple(rule for rule in rules if rule.words),
         faint=_number(tables.get("matches", {}).get("faint", 0), 0, 1),
         carried_by=_words(negation.get("carried_by", [])),
-        replacements=tuple((str(old), str(new)) for old, new in spelling.get("replace", {}).items()),
+        replacements=tuple(pair for each in spelling.get("replace", {}).items() for pair in _replacements(*each)),
         optional_accents=bool(spelling.get("optional_accents")),
         prefixes=_words(spelling.get("prefixes", [])),
         contractions=tuple(_contraction(*each) for each in spelling.get("contractions", {}).items()),
         abbreviations=_words(spelling.get("abbreviations", [])),
         censored=_words(spelling.get("censored", [])),
+        vocabulary=_vocabulary(spelling["segmenter"], rules) if "segmenter" in spelling else (),
     )
 
 
@@ -191,6 +194,22 @@ def _rule(table: dict[str, Any]) -> Rule:
         unless_after=_words(table.get("unless_after", [])),
         only_if=table.get("only_if", ""),
     )
+
+
+def _replacements(old: str, new: str) -> Iterable[tuple[str, str]]:
+    """Each character of `old` is read as `new`, or as its partner if the two are equally long."""
+    return zip(old, new if len(new) == len(old) else [str(new)] * len(old), strict=True)
+
+
+def _vocabulary(segmenter: str, rules: list[Rule]) -> tuple[str, ...]:
+    """Words that start with a negator or an intensifier are left out, or 不好 would hide both 不 and 好吃."""
+    from lexfuse.text.frequencies import common_words
+
+    kind, _, language = segmenter.partition(":")
+    if kind != "wordfreq" or not (words := common_words(language, _SEGMENTER_WORDS, "small")):
+        raise ValueError(f"the segmenter {segmenter!r} should name a word list, as 'wordfreq:zh' does")
+    cues = tuple(word for rule in rules if rule.family in ("negation", "intensity") for word in rule.words)
+    return tuple(word for word in words if len(word) > 1 and not word.startswith(cues))
 
 
 def _contraction(short: str, long: str) -> tuple[str, str, str]:
