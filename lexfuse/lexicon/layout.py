@@ -47,7 +47,7 @@ def body_of(file: File, match: Layout) -> Body:
     grid = _parsed(file, match)
     if adapter.squeeze and file.text and (adapter.delimiter or file.delimiter in ("\t", " ")):
         grid = grid.squeezed()
-    needed = [adapter.word, *adapter.label, *filter(None, [adapter.category])]
+    needed = [adapter.word, *adapter.label, *filter(None, [adapter.category, adapter.weight])]
     named: list[Column] = [column for column in needed if isinstance(column, str)]
     top = header_row(grid.sample, named) if named else None
     header = adapter.columns if top is None else grid.sample[top]

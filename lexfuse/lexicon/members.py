@@ -1,6 +1,8 @@
 """From rows to the members of categories, and from categories to a polarity."""
 
+import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -8,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lexfuse.errors import LexfuseError
+from lexfuse.lexicon.adapter import Column
 from lexfuse.lexicon.cells import POLARITY_WORDS, is_among, is_number, marks, numbers
 from lexfuse.lexicon.entries import Entries, check_labels, check_words, cleaned
 from lexfuse.lexicon.grid import Grid, mask, matches
@@ -97,16 +100,9 @@ def _wide(body: Body, options: ReadOptions) -> Stated:
     adapter, grid = body.adapter, body.grid
     found: dict[Category, Floats] = {}
     for name, choices in adapter.categories.items():
-        for choice in str(choices).split("|"):
-            column, _, wanted = choice.partition("=")
-            first, _, last = column.partition("..")
-            start = position(choices if isinstance(choices, int) else first, body.header)
-            if start is not None and last:
-                for index in range(start, (position(last, body.header) or len(body.header) - 1) + 1):
-                    found[Category(body.header[index].lower())] = _values(grid.column(index), grid, options)
-            elif start is not None:
-                values = _values(grid.column(start), grid, options)
-                found.setdefault(Category(name), 1.0 * (values == float(wanted)) if wanted else values)
+        for category, index, wanted in _columns_of(name, choices, body.header):
+            values = _values(grid.column(index), grid, options)
+            found.setdefault(Category(category), values if wanted is None else 1.0 * (values == wanted))
     found = {category: np.where(values == 0, np.nan, values) for category, values in found.items()}
     for name, choices in adapter.dimensions.items():
         if position(choices, body.header) is not None:
@@ -116,6 +112,21 @@ def _wide(body: Body, options: ReadOptions) -> Stated:
     weights = [values[rows] for values, rows in zip(found.values(), listed, strict=True)]
     indices = np.repeat(np.arange(len(listed)), [len(rows) for rows in listed])
     return list(found), np.concatenate([indices[:0], *listed]), indices, np.concatenate([[], *weights])
+
+
+def _columns_of(name: str, choices: Column, header: list[str]) -> Iterator[tuple[str, int, float | None]]:
+    """`Modal=2` is the rows that have that number, and `First..Last` a run of columns, each named by its header."""
+    if isinstance(choices, int):
+        yield name, choices - 1, None
+        return
+    for choice in choices.split("|"):
+        found = re.fullmatch(r"(.*?)(?:=(\d+)|\.\.(.+))?", choice)
+        if not found or (first := position(found[1], header)) is None:
+            continue
+        if not found[3]:
+            yield name, first, float(found[2]) if found[2] else None
+        elif (last := position(found[3], header)) is not None:
+            yield from ((header[index].lower(), index, None) for index in range(first, last + 1))
 
 
 def _values(cells: pa.Array, grid: Grid, options: ReadOptions, are_ratings: bool = False) -> Floats:

@@ -49,7 +49,7 @@ class Portion:
 def portion_of(file: File, layout: Layout | None, options: ReadOptions, categories: bool | None) -> Portion:
     patterns = options.positive + options.negative
     try:
-        body = body_of(file, layout) if layout else own_body(file, options, bool(categories))
+        body = body_of(file, layout) if layout else own_body(file, options)
         entries = entries_of(body, options.missing) if body.adapter.label else None
         wanted = body.adapter.has_categories and (categories or patterns or not entries)
         members = members_of(body, options) if wanted else None

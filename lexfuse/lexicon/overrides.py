@@ -53,8 +53,9 @@ def _value_column(columns: Columns, word: int) -> int:
     others = [index for index in others if not columns.is_bookkeeping(index, has_rivals=len(others) > 1)]
     named = [index for index in others if columns.keys[index] and headers.may_be_polarity(columns.keys[index])]
     found = [index for index in others if columns.kinds[index] == "number" or index in named]
+    found = found or [index for index in others if columns.kinds[index] != "empty"]
     if len(found) > 1 or any(headers.is_other_than_polarity(columns.keys[index]) for index in found):
         problem = f"the new values could be in {columns.names(found)}" if found[1:] else "has no column of polarities"
         raise LexfuseError(f"{columns.grid.origin}: {problem}; keep one column of values, and call it `value`")
     # With no such column, every word is removed.
-    return found[0] if found else others[0] if len(others) == 1 else len(columns.kinds)
+    return found[0] if found else len(columns.kinds)

@@ -19,12 +19,12 @@ from lexfuse.lexicon.adapter import OWN_TABLE, Adapter, Column, check_scale, sca
 from lexfuse.lexicon.cells import CLASS_COUNTS, POLARITY_WORDS, is_among, numbers
 from lexfuse.lexicon.columns import Columns, find_columns, tidied, word_column
 from lexfuse.lexicon.grid import Grid, matches, shown
-from lexfuse.lexicon.headers import NOTES
+from lexfuse.lexicon.headers import NOTES, is_other_than_polarity
 from lexfuse.lexicon.inputs import File, NotALexicon
 from lexfuse.lexicon.layout import Body, check_last_row
 from lexfuse.lexicon.missing import missing_among
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
-from lexfuse.lexicon.own_categories import MARKS, with_categories
+from lexfuse.lexicon.own_categories import MARKS, has_columns_of_words, with_categories, words_beside_categories
 from lexfuse.lexicon.provenance import Scale
 from lexfuse.lexicon.syntax import grouped
 from lexfuse.lexicon.wordlists import side_of_file, word_lists
@@ -32,12 +32,11 @@ from lexfuse.lexicon.wordlists import side_of_file, word_lists
 _OWN = Adapter(OWN_TABLE, Scale("binary"), label=[], wildcards=True)
 
 
-def own_body(file: File, options: ReadOptions, categories: bool) -> Body:
-    columns = find_columns(tidied(file.grid), options)
-    if columns is None and categories and _has_columns_of_words(file, options):
-        grid = grouped.nested_grid(grouped.from_columns(file.grid), file.origin, file.grid.unit)
-        return Body(replace(_OWN, category=2), grid[1:])
-    side = side_of_file(file, options)
+def own_body(file: File, options: ReadOptions) -> Body:
+    grid, side = tidied(file.grid), side_of_file(file, options)
+    columns = find_columns(grid, options) or (None if side else words_beside_categories(grid))
+    if columns is None and not side and has_columns_of_words(file.grid):
+        return Body(replace(_OWN, category=2), grouped.nested_grid(grouped.from_columns(file.grid), file.origin)[1:])
     if columns is None or (side and _only_lists_words(columns, options)):
         grid = word_lists(file, columns.grid.only(word_column(columns, options)) if columns else file.grid, options)
         honoured = frozenset({"word_column"} if columns else ())
@@ -46,7 +45,7 @@ def own_body(file: File, options: ReadOptions, categories: bool) -> Body:
     word = word_column(columns, options)
     if median(len(each.split()) for each in columns.grid.column(word)[:100].to_pylist()) > 6:
         raise NotALexicon(f"{file.origin}: holds sentences, not words; give a lexicon, or name its --word-column")
-    categorised, candidates = with_categories(_OWN, columns, word, file.names[0], options, categories)
+    categorised, candidates = with_categories(_OWN, columns, word, file.names[0], options)
     body = _polarity(columns, word, candidates, side, options) or Body(_OWN, columns.grid)
     if not (body.adapter.label or categorised.has_categories):
         raise NotALexicon(f"{file.origin}: has no column of scores or labels; name one with --score-column")
@@ -57,12 +56,6 @@ def own_body(file: File, options: ReadOptions, categories: bool) -> Body:
         skipped=Counter({"outside the table": columns.outside}),
         honoured=body.honoured | {"word_column", "score_column"},
     )
-
-
-def _has_columns_of_words(file: File, options: ReadOptions) -> bool:
-    rows = file.grid.sample
-    is_table = len(rows) > 1 and 1 < len(rows[0]) == max(map(len, rows)) and not side_of_file(file, options)
-    return is_table and median(len(cell.split()) for row in rows for cell in row) < 3
 
 
 def _only_lists_words(columns: Columns, options: ReadOptions) -> bool:
@@ -117,6 +110,8 @@ def _polarity_columns(columns: Columns, candidates: list[int], options: ReadOpti
     if set(candidates).difference(*sides.values()) and len(columns.header) < 8 and not options.positive:
         return None
     grid, (up,), (down,) = columns.grid, sides["positive"], sides["negative"]
+    if any(is_other_than_polarity(columns.header[index]) for index in (up, down)):
+        return None  # They are read as categories.
     label: list[Column] = [up + 1, down + 1]
     if matches(pa.concat_arrays([grid.column(up), grid.column(down)]), MARKS).all():
         adapter = replace(_OWN, label=label)

@@ -9,24 +9,52 @@ from lexfuse.lexicon import headers
 from lexfuse.lexicon.adapter import Adapter, Column
 from lexfuse.lexicon.cells import POLARITY_WORDS, is_among, is_number, plainly
 from lexfuse.lexicon.columns import Columns
-from lexfuse.lexicon.grid import matches
+from lexfuse.lexicon.grid import Grid, matches
 from lexfuse.lexicon.options import ReadOptions
+from lexfuse.lexicon.wordlists import side_of
 
 MARKS = r"(?i)^(?:|[01](?:[.,]0*)?|x|y|n|yes|no|true|false|✓|✔|pos\w*|neg\w*)$"
 # A cell may list several, as `joy, trust` or `['joy', 'trust']`.
 _BETWEEN_CATEGORIES = r"""^\[['"]?|['"]?\]$|['"]?[,;|]\s*['"]?"""
 
 
+def words_beside_categories(grid: Grid) -> Columns | None:
+    """Two columns of text with no known header, of which the second repeats itself."""
+    rows = grid.sample
+    counts = Counter(row[-1] for row in rows)
+    if {len(row) for row in rows} != {2} or len(counts) > len(rows) / 2:
+        return None
+    has_header = (
+        counts[rows[0][1]] == 1 and len(rows) > 10 * (len(counts) - 1) and not headers.is_usual_category(rows[0][1])
+    )
+    return Columns(grid[int(has_header) :], ["word", "category"], ["text", "text"], 0)
+
+
+def has_columns_of_words(grid: Grid) -> bool:
+    """Whether each column lists the words of the category that heads it, as people type them into a sheet."""
+    names, *rows = grid.sample or [[]]
+    others = [
+        name
+        for name in names
+        if name.lower() not in ("positive", "negative") and not headers.NOTES.fullmatch(name.lower())
+    ]
+    if not rows or len(names) < max(2, *map(len, rows)) or not others or any(map(side_of, others)):
+        return False
+    filled = [[index < len(row) and bool(row[index]) for row in rows] for index in range(len(names))]
+    are_lists = all(each == sorted(each, reverse=True) for each in filled)
+    return are_lists and (any(map(headers.is_usual_category, names)) or len(set(map(sum, filled))) > 1)
+
+
 def with_categories(
-    adapter: Adapter, columns: Columns, word: int, file_name: str, options: ReadOptions, wanted: bool
+    adapter: Adapter, columns: Columns, word: int, file_name: str, options: ReadOptions
 ) -> tuple[Adapter, list[int]]:
     """The adapter with the table's categories, and the columns that may yet hold its polarity."""
     others = [index for index in range(len(columns.kinds)) if index != word]
     valued = [index for index in others if columns.kinds[index] in ("number", "label")]
     valued = [index for index in valued if not columns.is_bookkeeping(index, has_rivals=len(valued) > 1)]
-    listing = next((index for index in others if _lists_categories(columns, index, wanted)), None)
+    listing = next((index for index in others if _lists_categories(columns, index)), None)
     if listing is not None:
-        return _long(adapter, columns, listing, [index for index in valued if index != listing], options, wanted)
+        return _long(adapter, columns, listing, [index for index in valued if index != listing], options)
     names = {index: columns.header[index] for index in others if columns.keys[index]}
     if len(valued) == 1 and _is_named_by_file(names.get(valued[0], ""), file_name):
         names[valued[0]] = file_name
@@ -59,7 +87,7 @@ def with_categories(
     return replace(adapter, categories=shares, dimensions={names[index]: index + 1 for index in rated}), candidates
 
 
-def _lists_categories(columns: Columns, index: int, wanted: bool) -> bool:
+def _lists_categories(columns: Columns, index: int) -> bool:
     """Whether a column names a category on each row. A few odd labels among the polarities are slips instead."""
     if columns.kinds[index] not in ("text", "label") or _holds_marks(columns, index):
         return False
@@ -73,18 +101,18 @@ def _lists_categories(columns: Columns, index: int, wanted: bool) -> bool:
     ):
         return True
     is_alone = len(columns.kinds) - columns.kinds.count("empty") == 2
-    return (is_alone and (are_common or wanted)) or (are_common and any(map(headers.is_usual_category, counts)))
+    return (is_alone and are_common) or (are_common and any(map(headers.is_usual_category, counts)))
 
 
 def _long(
-    adapter: Adapter, columns: Columns, listing: int, valued: list[int], options: ReadOptions, wanted: bool
+    adapter: Adapter, columns: Columns, listing: int, valued: list[int], options: ReadOptions
 ) -> tuple[Adapter, list[int]]:
     """A row for each word and category, perhaps with the word's weight in it or with its polarity."""
     adapter = replace(adapter, category=listing + 1, category_separator=_BETWEEN_CATEGORIES)
     if not valued:  # Labels that the user gives a side are read with any neutral ones.
         is_named = any(is_among(row[listing], options.positive + options.negative) for row in columns.rows)
         has_neutral = any(POLARITY_WORDS.get(row[listing].lower()) == "neutral" for row in columns.rows)
-        return adapter, [listing] if is_named and has_neutral and not wanted else []
+        return adapter, [listing] if is_named and has_neutral else []
     if len(valued) > 1 or columns.kinds[valued[0]] != "number" or headers.says_polarity(columns.keys[valued[0]]):
         return adapter, valued
     names = {row[listing] for row in columns.rows}

@@ -165,3 +165,21 @@ def test_an_option_that_would_do_nothing_is_refused(lexica, labels):
     with pytest.raises(LexfuseError, match="--from table"):
         labels(lexica / "warriner", score_column="A.Mean.Sum")
     assert labels(lexica / "warriner", format="table", score_column="A.Mean.Sum", range=(1, 9))["snug"] == [3.5]
+
+
+def test_two_files_of_signed_scores_are_one_lexicon(saved, labels):
+    positive = saved("pair/positive.tsv", "word\tweight\nwarm bread\t2\n")
+    with pytest.raises(LexfuseError, match="neutral point is unknown"):
+        labels(positive)
+    saved("pair/negative.tsv", "word\tweight\nblasé\t-0.5\n")
+    assert labels(positive.parent) == SCORES
+    assert source_of(positive.parent).scale == Scale("real")
+    with pytest.raises(LexfuseError, match="named as negative, but its scores are positive"):
+        labels(saved("negative.csv", "blasé,1\nwet,1\n"))
+
+
+@pytest.mark.parametrize(
+    "header", ["word,Sentiment score", "term,mean_rating", "kata,bobot", "word,V1", "word,happiness"]
+)
+def test_names_for_a_column_of_scores(header, saved, labels):
+    assert labels(saved("mine.csv", f"{header}\nblasé,-0.5\nwarm bread,2\n")) == SCORES

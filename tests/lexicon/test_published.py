@@ -207,3 +207,28 @@ def test_a_users_adapter(lexica, labels):
 def test_a_faulty_adapter_is_explained(settings, message, saved, lexica):
     with pytest.raises(LexfuseError, match=message):
         lexfuse.convert(lexica / "own/scores.csv", format=saved("mine.toml", settings))
+
+
+def test_sentistrengths_1_is_no_sentiment(saved, labels):
+    path = saved("EmotionLookupTable.txt", "kettle\t1\nsock\t-1\nsnug\t2\n")
+    assert labels(path) == {"kettle": [0], "sock": [0], "snug": [2]}
+
+
+def test_sentiment140s_quotes_are_terms(saved, labels):
+    text = '""\t0.5\t3\t2\n"wet\t-1\t1\t4\n"""\t0.25\t2\t2\nsock"\t-0.5\t1\t2\n'
+    assert set(labels(saved("unigrams-pmilexicon.txt", text))) == {'""', '"wet', '"""', 'sock"'}
+
+
+@pytest.mark.parametrize(
+    "header", [[], ["CONCEPT", *"ABCD", "FIRST", "SECOND", "POLARITY VALUE", "POLARITY INTENSITY"]]
+)
+def test_senticnets_workbook_keeps_blank_cells_in_place(header, lexica, tmp_path, save_sheet, saved, labels):
+    text = "\t".join(header) + "\n" + (lexica / "senticnet_workbook/senticnet.tsv").read_text()
+    save_sheet(tmp_path / "senticnet.xlsx", [[cell or None for cell in row.split("\t")] for row in text.splitlines()])
+    for path in (tmp_path / "senticnet.xlsx", saved("senticnet.txt", text)):
+        assert labels(path) == EXPECTED["senticnet_workbook"]
+        assert [(source.name, source.language) for source in sources(path)] == [("senticnet", None)]
+
+
+def test_a_row_with_a_space_for_its_last_tab(saved, labels):
+    assert labels(saved("a.txt", "snug\t1.0\t0.0\t[1, 1]\nwet\t-1.0\t0.0 [-1, -1]\n"))["wet"] == [-1, -1]

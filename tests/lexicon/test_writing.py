@@ -11,7 +11,7 @@ from afinn import Afinn
 from hypothesis import example, given
 from hypothesis import strategies as st
 from openpyxl import load_workbook
-from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+from vaderSentiment.vaderSentiment import BOOSTER_DICT, NEGATE, SentimentIntensityAnalyzer
 
 import lexfuse
 from lexfuse.lexicon.adapter import built_in
@@ -172,3 +172,17 @@ def test_only_open_lexica_are_bundled():
 def test_convert_loads_neither_polars_nor_torch(lexica):
     script = "import sys, lexfuse; lexfuse.convert(sys.argv[1]); print({'polars', 'torch'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script, lexica / "vader"], text=True) == "set()\n"
+
+
+def test_an_export_leaves_vaders_rules_on(saved, tmp_path):
+    own = ["least", *NEGATE, *BOOSTER_DICT]
+    source = saved("mine.tsv", "".join(f"{word}\t-0.1\n" for word in own if " " not in word) + "snug\t0.5\n")
+    lexfuse.convert(source, output=tmp_path / "lexicon.txt", to="vader")
+    analyzer = SentimentIntensityAnalyzer(lexicon_file=str(tmp_path / "lexicon.txt"))
+    assert analyzer.lexicon == {"snug": 2}
+    assert analyzer.polarity_scores("the least snug room")["compound"] < 0
+
+
+def test_a_dic_has_no_entry_that_reads_as_a_category_number(saved, run):
+    written = run("convert", saved("mine.tsv", "catch 22\t-1\nsnug\t1\nb2b\t1\n"), "--to", "liwc").stdout
+    assert written == "%\n1\tposemo\n2\tnegemo\n%\nb2b\t1\nsnug\t1\n"
