@@ -11,7 +11,7 @@ from lexfuse.fusion.options import MODELS
 from lexfuse.io.files import StrPath, check_outputs
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
 from lexfuse.lexicon.read import LexiconSource, as_sources, read_lexica
-from lexfuse.lexicon.schema import provenance_of
+from lexfuse.lexicon.schema import polarities, provenance_of
 from lexfuse.lexicon.write import check_target, write_lexicon
 from lexfuse.progress import Progress, no_progress
 from lexfuse.report.page import check_report, write_report
@@ -58,12 +58,12 @@ def fuse(
         check_target(output, to, inputs)
     check_report(report)
     check_outputs([report] if to == "lists" else [output, report], inputs)
-    fused = fuser(read_lexica(sources, options), language)
+    fused = fuser(read_lexica(sources, options, categories=True), language)
     for line in explanation(provenance_of(fused)):
         note(line)
     note(f"fused {len(fused):,} words with the {model} model")
+    if report is not None:
+        write_report(polarities(fused), report)
     if output is not None:
         write_lexicon(fused, output, to)
-    if report is not None:
-        write_report(fused, report)
     return fused

@@ -1,5 +1,6 @@
 """Pooling the categories that lexica have under one name."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -8,11 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from lexfuse.errors import LexfuseError
 from lexfuse.lexicon.categories import Categories, categories_of
 from lexfuse.lexicon.provenance import Category, Provenance, Source
 from lexfuse.lexicon.scales import Floats
 from lexfuse.lexicon.schema import category_column, fused_schema, provenance_of, with_provenance
 
+# Polarities that are found worthless are no reason to lose a lexicon's categories.
+_LEAST_TRUST = 0.01
 # What one lexicon says in one category: its trust, the category, and each pooled word's weight or NaN.
 Vote = tuple[float, Category, Floats]
 
@@ -23,16 +27,21 @@ def with_categories(fused: pa.Table, converted: pa.Table, trust: Mapping[str, fl
     A lexicon with no polarity has the `trust` stated for it, or else 1.
     """
     provenance = provenance_of(fused)
-    weighed = {source.name: source.trust for source in provenance.sources} | dict(trust)
+    learned = {each.name: max(each.trust, _LEAST_TRUST) for each in provenance.sources if each.trust is not None}
     owners = sorted((each for each in provenance_of(converted).sources if each.categories), key=lambda each: each.name)
-    owners = [replace(each, trust=1.0 if weighed.get(each.name) is None else weighed[each.name]) for each in owners]
+    owners = [replace(each, trust=trust.get(each.name, learned.get(each.name, 1.0))) for each in owners]
     if not any(each.trust for each in owners):
+        if not len(fused):
+            raise LexfuseError("--trust: leaves no lexicon to fuse; give one a weight above 0")
         return fused
     pooled, categories = _pooled(converted, [each for each in owners if each.trust])
+    logging.getLogger("lexfuse").info(f"pooled {len(categories):,} categories; `score --categories` counts them")
     listed = {each.name: each.categories for each in owners}
     sources = [replace(each, categories=listed.get(each.name, ())) for each in provenance.sources]
     sources += [each for each in owners if not each.has_polarity]
     schema = fused_schema([each.name for each in sources], categories)
+    for name in (f"{each.name}_weight" for each in owners if not each.has_polarity):
+        fused = fused.append_column(name, pa.array(np.zeros(len(fused), np.float32)))
     table = _joined(fused, pooled, schema)
     return with_provenance(table, replace(provenance, sources=tuple(sources), categories=categories))
 

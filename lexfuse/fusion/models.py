@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from lexfuse.errors import LexfuseError
 from lexfuse.fusion import baselines
+from lexfuse.fusion.categories import with_categories, without_polarities
 from lexfuse.fusion.findings import Finding, stored_findings
 from lexfuse.fusion.options import MODELS, require_torch
 from lexfuse.fusion.pooling import Pooling
@@ -18,7 +19,7 @@ from lexfuse.fusion.posterior import Posterior, fused_table
 from lexfuse.fusion.views import Vocabulary, vocabulary_of
 from lexfuse.fusion.votes import votes_of
 from lexfuse.lexicon.provenance import Provenance, Source
-from lexfuse.lexicon.schema import provenance_of, with_provenance
+from lexfuse.lexicon.schema import polarities, provenance_of, with_provenance
 from lexfuse.progress import Progress, no_progress
 from lexfuse.text.codes import language_code
 from lexfuse.text.rules import DEFAULT_LANGUAGE, rules_if_any
@@ -67,7 +68,14 @@ class Fuser:
             choose_device(self.gpu)
 
     def __call__(self, converted: pa.Table, language: str | None = None) -> pa.Table:
-        language = _language(provenance_of(converted).sources, language)
+        sources, polar = provenance_of(converted).sources, polarities(converted)
+        language, trust = _language(sources, language), _by_source_name(self.trust, sources)
+        if not len(polar):
+            return with_categories(without_polarities({"language": language}), converted, trust)
+        of_polar = {each.name: trust[each.name] for each in sources if each.has_polarity and each.name in trust}
+        return with_categories(self._polarities(polar, language, of_polar), converted, trust)
+
+    def _polarities(self, converted: pa.Table, language: str, given: dict[str, float]) -> pa.Table:
         vocabulary = vocabulary_of(converted)
         sources = [view.source for view in vocabulary.views]
         if self.model in BASELINES:
@@ -79,17 +87,19 @@ class Fuser:
             with _ONE_AT_A_TIME:
                 posterior = published_posterior(vocabulary, Run.of(self.seed, self.gpu, self.progress))
         else:
-            posterior, trust = self._anchored(vocabulary, language)
+            posterior, trust = self._anchored(vocabulary, language, given)
             sources = [replace(source, trust=trust[source.name]) for source in sources]
         settings = {"model": self.model, "language": language, **posterior.settings}
         return with_provenance(fused_table(vocabulary, posterior), Provenance("fused", tuple(sources), settings))
 
-    def _anchored(self, vocabulary: Vocabulary, language: str) -> tuple[Posterior, dict[str, float]]:
+    def _anchored(
+        self, vocabulary: Vocabulary, language: str, given: dict[str, float]
+    ) -> tuple[Posterior, dict[str, float]]:
         from lexfuse.fusion.judging import Court
         from lexfuse.fusion.training import Run
 
         sources, run = [view.source for view in vocabulary.views], Run.of(self.seed, self.gpu, self.progress)
-        given, votes = _by_source_name(self.trust, sources), votes_of(vocabulary, language)
+        votes = votes_of(vocabulary, language)
         own = {source.name: source.trust for source in sources if source.trust is not None}
         left_out = np.array([(own | given).get(source.name) == 0 for source in sources])
         with _ONE_AT_A_TIME:

@@ -35,6 +35,8 @@ def check_report(output: StrPath | None) -> None:
 
 
 def write_report(fused: pa.Table, output: StrPath) -> None:
+    if not len(fused):
+        raise LexfuseError(f"--report {output}: shows polarities, and these lexica have no polarity; leave it out")
     provenance, inside = provenance_of(fused), Inside(fused)
     curve = provenance.settings.get("elbo")
     page = Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8")).substitute(
