@@ -40,7 +40,7 @@ class _Counted:
     places: pl.DataFrame  # Of each side's first row.
 
 
-class Comparison:
+class TwoSides:
     """From side A to side B: two corpora, or two values of a field in one."""
 
     def __init__(

@@ -73,7 +73,7 @@ def score(
     if output is None:
         result, totals = appended_table(corpora, job.compute, reading, **shared)
     elif to_folder:
-        from lexfuse.api.shards import ShardScorer, score_shards
+        from lexfuse.scoring.shards import ShardScorer, score_shards
 
         one_shard = ShardScorer(job, replace(reading, allow_empty=True), keep)
         result = totals = score_shards(corpora, Path(output), one_shard, to or "jsonl", scheduler, progress)

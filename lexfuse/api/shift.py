@@ -2,7 +2,7 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 
-from lexfuse.analysis.shifts import Comparison
+from lexfuse.analysis.shifts import TwoSides
 from lexfuse.api.arguments import Corpus, reading_of
 from lexfuse.api.job import job_of
 from lexfuse.api.scorer import as_list
@@ -53,7 +53,7 @@ def shift(
     job = job_of(lexicon, None, False, options, TextOptions(language, plain, average, numbers, override))
     assert job.scorer is not None
     corpora = [a] if b is None else [a, b]
-    comparison = Comparison(corpora, by, between, job.scorer, reading_of(corpus_options, text_field), progress)
+    comparison = TwoSides(corpora, by, between, job.scorer, reading_of(corpus_options, text_field), progress)
     check_results(output, to, plot, [*comparison.inputs, *as_list(lexicon), language, override])
     table = comparison.word_shift(job.metadata)
     note_shift(table)

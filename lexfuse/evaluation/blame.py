@@ -9,6 +9,7 @@ from lexfuse.scoring.batches import map_batches
 from lexfuse.scoring.scorer import Scorer
 
 LISTED = 10
+LEAST_BLAME = 0.5  # In texts.
 # Characters shown on each side of a word in its example.
 CONTEXT = 25
 
@@ -21,11 +22,14 @@ def most_to_blame(scorer: Scorer, texts: pl.Series, truth: np.ndarray, called: n
     is_wrong = pl.Series("is_wrong", called != truth)
     way = pl.Series(np.where(is_wrong, np.sign(called - truth), truth))
 
+    # A word this faint decides no text, even where it stands alone.
+    faint = scorer.lexicon.typical_value / 2
+
     def tally(first_row: int, batch: pl.Series) -> pl.DataFrame:
         found = scorer.matches(batch).with_columns(pl.col("row") + first_row)
         uses = found.group_by("row", "entry").agg(pl.sum("value"), pl.first("start", "end"))
         uses = uses.with_columns(is_wrong[uses["row"]], push=(uses["value"] * way[uses["row"]]).clip(0))
-        part, wrong = (pl.col("push") / pl.sum("push").over("row")).fill_nan(0), pl.col("is_wrong")
+        part, wrong = pl.col("push") / pl.sum("push").over("row").clip(faint), pl.col("is_wrong")
         return _merged(
             uses.select(
                 "entry",
@@ -40,7 +44,7 @@ def most_to_blame(scorer: Scorer, texts: pl.Series, truth: np.ndarray, called: n
         )
 
     words = _merged(pl.concat(map_batches(tally, texts))).with_columns(pl.col("blame").round(6))
-    worst = words.filter(pl.col("blame") > 0).sort("blame", "entry", descending=[True, False]).head(LISTED)
+    worst = words.filter(pl.col("blame") >= LEAST_BLAME).sort("blame", "entry", descending=[True, False]).head(LISTED)
     return [
         {
             "word": scorer.lexicon.words[word["entry"]],

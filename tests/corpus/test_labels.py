@@ -1,6 +1,9 @@
 """Labels as people save them, through every command that reads some."""
 
+from functools import partial
+
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -117,3 +120,10 @@ def test_bench_and_train_name_both_sets_of_labels(cafe, tmp_path):
         lexfuse.bench(tmp_path, cafe)
     with pytest.raises(LexfuseError, match="but dev has Negative and Positive"):
         lexfuse.train(tmp_path, dev=tmp_path / "test.csv", model="linear")
+
+
+def test_rows_as_dicts_and_a_filtered_pandas_frame_are_learned_from_alike():
+    rows = [{"text": f"{word} cake {n}", "label": label} for n in range(20) for word, label in [("fab", 1), ("meh", 0)]]
+    frame = pd.DataFrame(rows, index=range(80, 0, -2))
+    for learn in lexfuse.induce, partial(lexfuse.train, model="linear"):
+        assert learn(rows).to_pylist() == learn(frame).to_pylist() == learn(pl.DataFrame(rows)).to_pylist()

@@ -158,6 +158,7 @@ def test_any_column_of_texts_serves_everywhere(cafe, make):
     scorer, texts = lexfuse.scorer(cafe), ["tasty", "stale"]
     assert scorer(make(texts))["polarity"].to_list() == [0.8, -0.6]
     assert pl.DataFrame(lexfuse.score(make(texts), scorer))["polarity"].to_list() == [0.8, -0.6]
+    assert lexfuse.shift(make(texts), make(["tasty"]), scorer).equals(lexfuse.shift(texts, ["tasty"], scorer))
 
 
 @pytest.mark.parametrize(
