@@ -10,7 +10,7 @@ from lexfuse.analysis.dates import ORDERS
 from lexfuse.analysis.footers import without_footers
 from lexfuse.analysis.groups import group_labels
 from lexfuse.analysis.periods import Periods
-from lexfuse.corpus.batch import Column, JsonText, Request, Rows
+from lexfuse.corpus.batch import Carried, JsonText, Request, Rows
 from lexfuse.corpus.columns import as_series
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.read import Reading, place
@@ -135,7 +135,7 @@ def _tidied(cells: pl.Series) -> pl.Series:
     return cells.str.strip_chars().str.to_lowercase().replace(_MISSING, None)
 
 
-def _holds_text(column: Column | None) -> bool:
+def _holds_text(column: Carried | None) -> bool:
     if isinstance(column, JsonText):
         return column.values.str.starts_with('"').any()
     return column is not None and (values := as_series(column)).dtype == pl.String and values.count() > 0

@@ -8,7 +8,7 @@ from lexfuse.cli.corpus import corpus_options
 from lexfuse.cli.learning import author_option, gpu_option, label_option, seed_option
 from lexfuse.cli.reading import missing_option
 from lexfuse.cli.terminal import print_table, progress_bar
-from lexfuse.corpus.options import OUTPUT_FORMATS
+from lexfuse.io.output import TABLE_FORMATS
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("corpora", nargs=-1, required=True, metavar="CORPUS...")
 @click.option("-o", "--output", metavar="OUT", help="The file to write every author's vector to.")
-@click.option("--to", type=click.Choice(OUTPUT_FORMATS), help="The output's format, where its name does not say.")
+@click.option("--to", type=click.Choice(TABLE_FORMATS), help="The output's format, where its name does not say.")
 @click.option("--plot", metavar="OUT", help="Draw authors and terms, as .png, .svg or .pdf.")
 @click.option(
     "--top", type=click.IntRange(0), default=5, show_default=True, metavar="N", help="Authors to list at each end."

@@ -5,14 +5,14 @@ from collections.abc import Callable
 
 import click
 
-from lexfuse.corpus.options import OUTPUT_FORMATS
+from lexfuse.io.output import TABLE_FORMATS
 
 _OPTIONS = [
     click.option("--plot", metavar="OUT", help="Also draw the result, as .png, .svg or .pdf."),
     click.option("-o", "--output", metavar="OUT", help="The file to write the table to."),
     click.option(
         "--to",
-        type=click.Choice(OUTPUT_FORMATS, case_sensitive=False),
+        type=click.Choice(TABLE_FORMATS, case_sensitive=False),
         help="The format to write. By default OUT's extension picks it, and a pipe gets JSON Lines.",
     ),
 ]

@@ -9,7 +9,7 @@ from lexfuse.cli.groups import GroupedCommand
 from lexfuse.cli.reading import reading_options
 from lexfuse.cli.rules import lexicon_option, override_option, rule_options
 from lexfuse.cli.terminal import progress_bar
-from lexfuse.corpus.options import OUTPUT_FORMATS
+from lexfuse.io.output import TABLE_FORMATS
 
 
 def _names(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> list[str] | None:
@@ -26,7 +26,7 @@ def _names(context: click.Context, parameter: click.Parameter, given: tuple[str,
 @click.option("--scheduler", metavar="ADDRESS", help="Score those files on this Dask cluster.")
 @click.option(
     "--to",
-    type=click.Choice(OUTPUT_FORMATS, case_sensitive=False),
+    type=click.Choice(TABLE_FORMATS, case_sensitive=False),
     help="The format to write. By default OUT's extension picks it, and a pipe gets JSON Lines.",
 )
 @override_option

@@ -25,7 +25,7 @@ class JsonText:
     values: pl.Series
 
 
-Column = Union[JsonText, pl.Series, "pa.ChunkedArray"]
+Carried = Union[JsonText, pl.Series, "pa.ChunkedArray"]
 Fault = tuple[int, str]  # A line number, and the whole message.
 
 
@@ -57,7 +57,7 @@ class Request:
 class Rows:
     lines: pl.Series  # Where each row starts.
     strings: dict[str, pl.Series]  # The fields to read that were found, by the name asked for.
-    carried: dict[str, Column]
+    carried: dict[str, Carried]
     names: Callable[[], list[str]]  # All fields, for a message.
     objects: pl.Series | None = None  # When whole JSON objects are carried: their text, in place of `carried`.
     faults: list[Fault] = field(default_factory=list)

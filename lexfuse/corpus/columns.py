@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from lexfuse.corpus import jsontext
-from lexfuse.corpus.batch import Column, Fault, Request, Rows
+from lexfuse.corpus.batch import Carried, Fault, Request, Rows
 from lexfuse.corpus.fields import field_names, field_path
 from lexfuse.errors import LexfuseError
 from lexfuse.io.header import folded
@@ -25,7 +25,7 @@ def load_columns(
     found = {name: _inner(converted[path[0]], path[1:]) for name, path in paths.items()}
     if request.text in found and found[request.text].dtype.is_nested():
         raise LexfuseError(f"{file}: {request.text!r} holds lists or objects; name a text inside it with --text-field")
-    carried: dict[str, Column] = dict(columns) if request.keep is None else {}
+    carried: dict[str, Carried] = dict(columns) if request.keep is None else {}
     for name in request.keep or ():
         if name in found:
             carried[name] = columns[paths[name][0]] if len(paths[name]) == 1 else found[name]

@@ -59,7 +59,7 @@ def find_array(chunks: Iterator[Chunk], origin: str, wanted: str) -> tuple[JsonP
 def _arrays_with(wanted: str, path: JsonPath, value: Any) -> set[JsonPath]:
     """The path of each row in or around `value` that has the field.
 
-    Only an array right inside the outermost object can be left out of the name, or a tweet's hashtags would pass for it.
+    Only an array right inside the outermost object can be left out of the name, or hashtags would pass for rows.
     """
     if isinstance(value, dict | list):
         inside = value.items() if isinstance(value, dict) else ((None, item) for item in value[:SAMPLE])
@@ -81,10 +81,10 @@ def array_batches(chunks: Iterator[Chunk], array: JsonPath, origin: str, request
     for text in chain(_rows(stream, array, request), [None]):
         if text is not None:
             lines.append(stream.line - text.count("\n"))
-            texts.append("".join(map(str.strip, text.replace("\r", "").split("\n"))) + "\n")
+            texts.append("".join(map(str.strip, text.split("\n"))) if "\n" in text else text)
             size += len(text)
         if text is None or size >= limit or len(texts) >= batch.BATCH_ROWS or stream.is_idle:
-            data = "".join(texts).encode("utf-8", "surrogateescape")
+            data = "\n".join([*texts, ""]).encode("utf-8", "surrogateescape")
             load = partial(load_objects, data, pl.Series(lines, dtype=pl.Int64), origin, request, above)
             yield Batch(origin, load, size, stream.is_idle)
             texts, lines, size = [], [], 0

@@ -11,7 +11,7 @@ from lexfuse.corpus import jsontext
 from lexfuse.corpus.batch import Batch, Fault, JsonText, Request, Rows, fault, place
 from lexfuse.corpus.blocks import Block, text_lines
 from lexfuse.corpus.fields import splits
-from lexfuse.corpus.jsontext import ABSENT, Members, NoObject
+from lexfuse.corpus.jsontext import ABSENT, NoObject, RawObject
 from lexfuse.io.header import find_column, folded
 
 
@@ -59,7 +59,7 @@ def _below(above: Sequence[str], name: str) -> str:
 
 def _split(
     texts: pl.Series, lines: pl.Series, faults: list[Fault], origin: str
-) -> tuple[pl.Series, pl.Series, list[Members]]:
+) -> tuple[pl.Series, pl.Series, list[RawObject]]:
     """The lines that hold an object, and their members. The others are blank, or join the `faults`."""
     rows, good = [], []
     for number, text in enumerate(texts.cast(pl.Binary).to_list()):
@@ -72,7 +72,7 @@ def _split(
     return (texts, lines, rows) if len(good) == len(texts) else (texts.gather(good), lines.gather(good), rows)
 
 
-def _pick(rows: list[Members], wanted: str, lines: pl.Series, origin: str) -> pl.Series | None:
+def _pick(rows: list[RawObject], wanted: str, lines: pl.Series, origin: str) -> pl.Series | None:
     """A field's JSON text. Each row decides for itself which of its keys is meant, whatever batch it is in."""
     keys = sorted(set().union(*rows))
     spellings = sorted((key for key in keys if folded(key) == folded(wanted)), key=lambda key: key != wanted)
@@ -87,11 +87,11 @@ def _pick(rows: list[Members], wanted: str, lines: pl.Series, origin: str) -> pl
     return pl.select(pl.coalesce(found)).to_series() if found else None
 
 
-def _inside(value: bytes | msgspec.Raw) -> Members:
+def _inside(value: bytes | msgspec.Raw) -> RawObject:
     return jsontext.members(value) if memoryview(value)[:1] == b"{" else {}
 
 
-def _names(rows: list[Members], levels: int = 4) -> list[str]:
+def _names(rows: list[RawObject], levels: int = 4) -> list[str]:
     """With those inside objects and inside arrays of objects."""
     names = []
     for key in jsontext.keys_of(rows)[:100]:

@@ -15,7 +15,7 @@ from lexfuse.errors import LexfuseError
 from lexfuse.io.header import distinct
 from lexfuse.io.json import SHAPES_ONLY, TOO_DEEP, invalid
 
-Members = dict[str, Raw]
+RawObject = dict[str, Raw]
 
 ABSENT = Raw(b"")
 MAX_KEYS = 1000
@@ -26,7 +26,7 @@ REFUSALS = (msgspec.DecodeError, RecursionError)
 WELL_PAIRED = r"(?i)^(?:[^\\]|\\[^u]|\\u[^d]|\\ud[0-7]|\\ud[89ab]..\\ud[c-f])*$"
 
 _BETWEEN_VALUES = re.compile(r"[\s,:]*")
-_decode_members = msgspec.json.Decoder(Members).decode
+_decode_members = msgspec.json.Decoder(RawObject).decode
 _encoder = msgspec.json.Encoder()
 
 
@@ -34,7 +34,7 @@ class NoObject(LexfuseError):
     """What is wrong with a row's JSON."""
 
 
-def members(text: bytes | Raw) -> Members:
+def members(text: bytes | Raw) -> RawObject:
     """Of a repeated key the last counts, as it does in Python."""
     try:
         return _decode_members(text)
@@ -59,7 +59,7 @@ def _pairs(text: str) -> Iterator[tuple[str, Raw]]:
         key = value if key is None else None
 
 
-def all_members(objects: pl.Series) -> list[Members]:
+def all_members(objects: pl.Series) -> list[RawObject]:
     """With a key that is repeated in one object numbered, so that no value is lost."""
     texts = objects.cast(pl.Binary).to_list()
     rows = list(map(members, texts))
@@ -83,11 +83,11 @@ def _quotes(texts: pl.Series) -> int:
     return int(texts.str.count_matches('"', literal=True).sum())
 
 
-def keys_of(rows: Iterable[Members]) -> list[str]:
+def keys_of(rows: Iterable[RawObject]) -> list[str]:
     return list(dict.fromkeys(chain.from_iterable(rows)))
 
 
-def column(rows: Sequence[Members], key: str) -> pl.Series:
+def column(rows: Sequence[RawObject], key: str) -> pl.Series:
     """Null in the rows that lack the key."""
     return series([row.get(key, ABSENT) for row in rows]).replace("", None)
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 INPUT_FORMATS = ("jsonl", "json", "csv", "tsv", "parquet", "xlsx", "subtitles", "lines")
-OUTPUT_FORMATS = ("jsonl", "json", "csv", "tsv", "parquet", "xlsx")
 
 
 @dataclass(frozen=True)

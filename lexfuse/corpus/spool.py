@@ -9,7 +9,7 @@ import polars as pl
 import pyarrow as pa
 
 from lexfuse.corpus import jsontext
-from lexfuse.corpus.batch import Column, JsonText, Rows
+from lexfuse.corpus.batch import Carried, JsonText, Rows
 from lexfuse.corpus.columns import as_json, as_series
 from lexfuse.corpus.fields import renames
 from lexfuse.corpus.shapes import Shape, dtype_of, shape_of, typed
@@ -44,7 +44,7 @@ class Packed:
 
 def pack(rows: Rows, computed: pl.DataFrame) -> Packed:
     """The part of spooling that worker threads can do."""
-    carried: dict[str, Column] = rows.carried
+    carried: dict[str, Carried] = rows.carried
     if rows.objects is not None:
         carried = {key: JsonText(values) for key, values in _json_columns(rows.objects).items()}
     fields, arrays, schema = {}, [], []

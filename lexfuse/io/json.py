@@ -4,6 +4,7 @@ import codecs
 import json
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from lexfuse.errors import LexfuseError
@@ -14,6 +15,7 @@ JsonPath = tuple[str | None, ...]
 
 SHAPES_ONLY = json.JSONDecoder(parse_int=len, parse_float=len)  # No number is too long for it.
 TOO_DEEP = "is nested more than about 1,000 levels deep"
+_COMMA = re.compile(r"[ \t\r\n]*,[ \t\r\n]*")
 _SIGN = re.compile(r"[^ \t\r\n\ufeff;]")
 
 
@@ -55,9 +57,21 @@ class JsonStream:
             if closing == "}":
                 key = str(self.value()[0])
                 self._take(":")
+            elif self.sign() and not enters(item := (*path, None)):
+                yield from self._items_at_hand(item)
             yield from self.values(enters, (*path, key))
             if self._take("," + closing) == closing:
                 return
+
+    def _items_at_hand(self, path: JsonPath) -> Iterator[tuple[JsonPath, Any, str]]:
+        """The quick way through an array: for as long as a whole item and its comma have been read."""
+        text, parse = self.text, self.parser.raw_decode
+        with suppress(ValueError, RecursionError):
+            while comma := _COMMA.match(text, end := (found := parse(text, self.at))[1]):
+                item = text[self.at : end]
+                self.line += item.count("\n")
+                yield path, found[0], item
+                self.line, self.at = self.line + comma[0].count("\n"), comma.end()
 
     def sign(self) -> str:
         """The next character that is no space; empty at the end."""

@@ -8,13 +8,9 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from lexfuse.errors import LexfuseError
-
-XLSX_MAGIC = b"PK\x03\x04"
-XLS_MAGIC = b"\xd0\xcf\x11\xe0"
+from lexfuse.io.inputs import check_size
 
 MAX_UNPACKED_BYTES = 1 << 30
-# Real sheets pack about 10 to 1, and very repetitive ones 30 to 1.
-MAX_PACKING_RATIO = 100
 MAX_ROWS = 1_048_576
 
 # Characters that XML cannot hold are spelled `_x001B_` in a workbook, and so is an underscore that looks like one.
@@ -25,7 +21,7 @@ def sheets(workbook: IO[bytes] | bytes, origin: str) -> Iterator[tuple[str, Iter
     """Each visible sheet's name and rows. An empty cell is None, and rows may differ in length."""
     file = io.BytesIO(workbook) if isinstance(workbook, bytes) else workbook
     file.seek(0)
-    read = _xls_sheets if file.read(4) == XLS_MAGIC else _xlsx_sheets
+    read = _xlsx_sheets if file.read(2) == b"PK" else _xls_sheets
     file.seek(0)
     for name, rows in _or_damaged(read(file, origin), origin):
         yield name, _or_damaged(rows, origin)
@@ -40,21 +36,12 @@ def _or_damaged(items: Iterator[Any], origin: str) -> Iterator[Any]:
         raise LexfuseError(f"{origin}: is not a whole, unprotected Excel workbook; save it again as .xlsx") from error
 
 
-def check_archive(archive: zipfile.ZipFile, origin: str) -> None:
-    """zipfile unpacks no more than a member's stated size, so the stated sizes can be trusted."""
-    unpacked = sum(member.file_size for member in archive.infolist())
-    packed = sum(member.compress_size for member in archive.infolist())
-    if unpacked > min(MAX_UNPACKED_BYTES, max(MAX_PACKING_RATIO * packed, 1 << 24)):
-        raise LexfuseError(
-            f"{origin}: unpacks to {unpacked >> 20:,} MiB, over the limit of {MAX_UNPACKED_BYTES >> 20:,} MiB"
-            f" or {MAX_PACKING_RATIO} times its size; save it as CSV"
-        )
-
-
 def _xlsx_sheets(file: IO[bytes], origin: str) -> Iterator[tuple[str, Iterator[tuple[Any, ...]]]]:
     from openpyxl import load_workbook  # It parses with defusedxml, which refuses entity expansion.
 
-    check_archive(zipfile.ZipFile(file), origin)
+    members = zipfile.ZipFile(file).infolist()  # zipfile unpacks no more than their stated sizes.
+    unpacked, packed = sum(each.file_size for each in members), sum(each.compress_size for each in members)
+    check_size(unpacked, packed, MAX_UNPACKED_BYTES, origin)
     warnings.filterwarnings("ignore", module="openpyxl")  # They concern styles, which are not read.
     for sheet in load_workbook(file, read_only=True, data_only=True).worksheets:
         if sheet.sheet_state == "visible":
