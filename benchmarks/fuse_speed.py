@@ -8,9 +8,11 @@ With --gpu, both train on the GPU, and the training alone is compared too.
 import json
 import time
 from pathlib import Path
+from statistics import fmean
 from tempfile import TemporaryDirectory
 
 import click
+import pyarrow as pa
 import pyarrow.parquet as pq
 from scipy.stats import spearmanr
 
@@ -33,11 +35,18 @@ def training_seconds(sources: tuple[str, ...]) -> float:
     return time.perf_counter() - start
 
 
+def final_elbo(fused: pa.Table) -> int | None:
+    """One round's estimate is off by about half a percent. The default model's ELBO is of other data."""
+    settings = provenance_of(fused).settings
+    return round(fmean(settings["elbo"][-3:])) if settings["model"] == "paper" else None
+
+
 @click.command(help=__doc__)
 @click.argument("sources", nargs=-1, required=True)
 @click.option("--gpu", is_flag=True, help="Train on a CUDA GPU.")
 def main(sources: tuple[str, ...], gpu: bool) -> None:
-    runs = ["--model paper", "--model paper --seed 1", "--model anchored"] + ["--model paper --gpu"] * gpu
+    runs = ["--model paper", "--model paper --seed 1", "--model anchored"]
+    runs += ["--model paper --gpu", "--model anchored --gpu"] * gpu
     with TemporaryDirectory() as folder:
         outputs = {run: Path(folder, f"{number}.parquet") for number, run in enumerate([*runs, "plain Pyro"])}
         costs = {
@@ -53,7 +62,7 @@ def main(sources: tuple[str, ...], gpu: bool) -> None:
             "seconds": cost.seconds,
             "plain Pyro / it": costs["plain Pyro"].seconds / cost.seconds,
             "MB": cost.megabytes,
-            "ELBO": round(provenance_of(tables[run]).settings["elbo"][-1] if run in runs else plain["elbo"]),
+            "ELBO": final_elbo(tables[run]) if run in runs else round(plain["elbo"]),
             "Spearman with the first": spearmanr(tables[run]["polarity"], tables[runs[0]]["polarity"]).statistic,
         }
         for run, cost in costs.items()

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from statistics import fmean
 from typing import Any
 
 import pyro
@@ -35,8 +34,6 @@ PATIENCE = 2
 MIN_GAIN = 0.01
 # Then the rate falls to nothing over these rounds, which takes the noise out of the result.
 COOLING_ROUNDS = 5
-# One round's estimate of the ELBO is off by about half a percent, so the last is made from several.
-MEASURING_ROUNDS = 5
 
 
 @dataclass(frozen=True)
@@ -105,8 +102,6 @@ def train_published(vae: SentiVAE, batches: list[Minibatch], progress: Progress)
             rate.fill_(LEARNING_RATE * (left / (COOLING_ROUNDS + 1)) ** 2)
             curve.append(one_round())
             progress(f"training, ELBO {curve[-1]:,.0f}", len(curve), len(curve) + left - 1)
-        rate.fill_(0)
-        curve[-1] = fmean(one_round() for _ in range(MEASURING_ROUNDS))
     return curve, len(curve) * passes * len(batches)
 
 
