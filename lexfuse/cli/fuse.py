@@ -23,7 +23,7 @@ def _weights(context: click.Context, parameter: click.Parameter, given: tuple[st
 @click.option("--model", type=click.Choice(MODELS), default=MODELS[0], show_default=True, help="How to fuse.")
 @seed_option
 @gpu_option
-@click.option("--trust", multiple=True, metavar="NAME=W", callback=_weights, help="A lexicon's weight; 1 is usual.")
+@click.option("--trust", multiple=True, metavar="NAME=W", callback=_weights, help="Set a weight; 1 is usual.")
 @click.option("--calibrate", multiple=True, metavar="CORPUS", help="Fit the weights to this labelled corpus.")
 @label_option
 @click.option("--language", metavar="CODE", help="The result's language; lets lexica of several be fused.")
@@ -32,6 +32,8 @@ def _weights(context: click.Context, parameter: click.Parameter, given: tuple[st
 @corpus_options
 def fuse(sources: tuple[str, ...], output: str | None, to: str | None, **settings: Any) -> None:
     """Fuse lexica into one, by default the bundled ones.
+
+    It learns how far to trust each, which way up it is and where its neutral point lies, and prints what it found.
 
     \b
     Examples:

@@ -22,7 +22,7 @@ MIDDLING_WEIGHT = 0.03
 
 
 @dataclass(frozen=True)
-class Comparison:
+class CrossCheck:
     """Each source beside one witness."""
 
     witness: Witness | None
@@ -76,7 +76,7 @@ class Court:
         cast = np.where(is_revision, self._votes.label, read.cpu().numpy() * self._votes.listed)
         return Judgement([self._finding(d, numbers) for d in range(len(self._views))], cast, settings)
 
-    def _compare(self, vocabulary: Vocabulary, language: str) -> Comparison:
+    def _compare(self, vocabulary: Vocabulary, language: str) -> CrossCheck:
         """With the first witness that some lexicon bears out. One that none does may not speak their language."""
         can_be_judged = self._heard & [view.source.language in (None, language) for view in self._views]
         can_be_judged &= self._votes.label.any(axis=0)  # A list of neutral words has no way up.
@@ -87,9 +87,9 @@ class Court:
             direction = directions(torch.tensor(agreement), torch.tensor(error)).numpy().reshape(-1)
             bears_out = (shared > MIN_SHARED) & (direction != 0) & (np.arange(len(shared)) != witness.peer)
             if bears_out.any():
-                return Comparison(witness, agreement, shared, direction)
+                return CrossCheck(witness, agreement, shared, direction)
         nothing = np.zeros(len(self._views), dtype=np.int64)
-        return Comparison(None, 0.0 * nothing, nothing, nothing + 1)
+        return CrossCheck(None, 0.0 * nothing, nothing, nothing + 1)
 
     def _hearing(self, witness: Witness) -> Hearing:
         votes, known = self._votes, ~np.isnan(witness.values)

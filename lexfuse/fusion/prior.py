@@ -20,7 +20,7 @@ def prior(vocabulary: Vocabulary) -> Floats:
     count = listed.sum(axis=1)
     unanimous = votes.max(axis=1) == count
     agreed = unanimous & (count >= 2)
-    # A lexicon that overlaps no other, or is fused alone, has to be its own witness.
+    # A lexicon that overlaps no other, or is fused alone, has only its own word to go by.
     isolated = listed[agreed].sum(axis=0) < MIN_CONFIRMED * listed.sum(axis=0)
     agreed |= unanimous & listed[:, isolated].any(axis=1)
     return 1.0 + votes * agreed[:, None]

@@ -1,5 +1,6 @@
 """The witness that lexica are judged against, and how they compare with it and with each other."""
 
+import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -78,10 +79,12 @@ def _learned_view(vocabulary: Vocabulary, language: str) -> Witness | None:
                 return Witness(view.source.name, np.where(view.lists, view.polarity[view.label_of], np.nan))
     if not (bundle := bundled_fusion(language)):
         return None
-    table = pq.ParquetFile(ENGLISH_WITNESS if language == "en" else bundle.with_name("sources.parquet")).read()
+    path = ENGLISH_WITNESS if language == "en" else bundle.with_name("sources.parquet")
+    table = pq.ParquetFile(path).read()
     if not (source := next((each for each in provenance_of(table).sources if each.format == "learned"), None)):
         return None
     rows = table.filter(pc.equal(table["lexicon"], source.name))
     values = scales.polarity(source.scale, scales.label_matrix(rows["label"]))
     value_of = dict(zip(rows["word"].to_pylist(), values.tolist(), strict=True))
-    return Witness(source.name, np.array([value_of.get(word, np.nan) for word in vocabulary.words]))
+    name = f"{source.name}@{hashlib.sha256(path.read_bytes()).hexdigest()[:8]}"
+    return Witness(name, np.array([value_of.get(word, np.nan) for word in vocabulary.words]))

@@ -1,5 +1,6 @@
 """What the default model learns about each source, with a witness and without one."""
 
+import hashlib
 import logging
 
 import numpy as np
@@ -141,7 +142,7 @@ def test_the_provenance_names_the_witness(pair, rated):
     def witness(sources, language):
         return provenance_of(lexfuse.fuse(sources, language=language)).settings.get("witness")
 
-    assert witness(pair, "en") == provenance_of(pq.read_table(ENGLISH_WITNESS)).sources[0].name
+    assert witness(pair, "en").endswith("@" + hashlib.sha256(ENGLISH_WITNESS.read_bytes()).hexdigest()[:8])
     assert witness([*pair, rated("carried", 3, format="learned")], "la") == "carried"
     assert witness([*pair, rated("c", 3, 0.5)], "la") in ("a", "b")
     assert witness(pair, "la") is None
