@@ -58,10 +58,13 @@ class LabelledTexts:
     corpora: Sequence[Any]
     options: CorpusOptions
     label_field: str
+    missing: tuple[float, ...] | None = None
 
     @cached_property
     def rows(self) -> list[pl.DataFrame]:
-        corpora = (read_training_rows(corpus, self.options, self.label_field) for corpus in self.corpora)
+        corpora = (
+            read_training_rows(corpus, self.options, self.label_field, missing=self.missing) for corpus in self.corpora
+        )
         # In the labels' order, so that even steps meet every label.
         return [rows.sort("label", maintain_order=True)[_spread_over(len(rows))] for rows in corpora]
 

@@ -52,7 +52,7 @@ def fuse(
     if corpora:
         from lexfuse.adaptation.trust import LabelledTexts
 
-        labelled = LabelledTexts(corpora, corpus_options or CorpusOptions(), label_field)
+        labelled = LabelledTexts(corpora, corpus_options or CorpusOptions(), label_field, options.missing)
     fuser = Fuser(model, seed, gpu, trust or {}, labelled, progress)
     if output is not None:
         check_target(output, to, inputs)

@@ -26,6 +26,7 @@ class Finding:
     strength: float = 1.0
     bend: float = 1.0
     copies: list[str] = field(default_factory=list)
+    disputed_by: str = ""  # What it is at odds with, where nothing shows which of the two is wrong.
 
     def in_words(self) -> str:
         return "; ".join([*self._standing(), *self._scale(), *self._copying()])
@@ -41,6 +42,9 @@ class Finding:
             return [f"has {self.trust / (1 + self.trust):.0%} of the say on its words, and is taken as written"]
         if self.role == "witness":
             return ["stands in as the witness, and is trusted as far as the best of the others"]
+        if self.disputed_by:
+            doubt = f"taken as written, though it does not agree with {self.disputed_by} ({evidence})"
+            return [doubt, "check whether one is reversed, noise or in another language"]
         if self.role == "unjudged":
             return [
                 "taken as written" + ", as it shares too few words with the witness to be judged" * (self.shared > 0)

@@ -29,6 +29,7 @@ class CrossCheck:
     agreement: Floats
     shared: Ints
     direction: Ints
+    disputed_by: str = ""  # Where none can judge, one that is at odds with the lexica that have `shared` words.
 
 
 @dataclass(frozen=True)
@@ -80,16 +81,18 @@ class Court:
         """With the first witness that some lexicon bears out. One that none does may not speak their language."""
         can_be_judged = self._heard & [view.source.language in (None, language) for view in self._views]
         can_be_judged &= self._votes.label.any(axis=0)  # A list of neutral words has no way up.
+        nothing = np.zeros(len(self._views), dtype=np.int64)
+        inconclusive = CrossCheck(None, 0.0 * nothing, nothing, nothing + 1)
         for witness in witnesses(vocabulary, self._votes, self._heard, language):
             agreement, shared = agreement_with(witness.values, self._votes)
-            shared = shared * can_be_judged
+            shared = shared * can_be_judged * (np.arange(len(shared)) != witness.peer)
             error = (shared - MIN_SHARED).clip(min=1e-6) ** -0.5
             direction = directions(torch.tensor(agreement), torch.tensor(error)).numpy().reshape(-1)
-            bears_out = (shared > MIN_SHARED) & (direction != 0) & (np.arange(len(shared)) != witness.peer)
-            if bears_out.any():
+            if witness.can_judge and ((shared > MIN_SHARED) & (direction != 0)).any():
                 return CrossCheck(witness, agreement, shared, direction)
-        nothing = np.zeros(len(self._views), dtype=np.int64)
-        return CrossCheck(None, 0.0 * nothing, nothing, nothing + 1)
+            if (direction != 1).any() and not inconclusive.disputed_by:
+                inconclusive = CrossCheck(None, agreement, shared * (direction != 1), nothing + 1, witness.description)
+        return inconclusive
 
     def _hearing(self, witness: Witness) -> Hearing:
         votes, known = self._votes, ~np.isnan(witness.values)
@@ -120,7 +123,11 @@ class Court:
         )
         if compared.witness and compared.witness.peer == d:
             return replace(finding, origin="assumed", role="witness")
-        return finding if finding.shared > MIN_SHARED else replace(finding, origin="assumed", role="unjudged")
+        if compared.witness and finding.shared > MIN_SHARED:
+            return finding
+        return replace(
+            finding, origin="assumed", role="unjudged", disputed_by=compared.disputed_by * bool(finding.shared)
+        )
 
     def _tensor(self, values: NDArray[np.generic]) -> torch.Tensor:
         return torch.tensor(values, dtype=torch.float32, device=self._device)

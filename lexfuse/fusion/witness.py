@@ -29,6 +29,11 @@ class Witness:
     name: str
     values: Floats  # Of each word in the vocabulary, and NaN where it has none.
     peer: int | None = None  # The lexicon that stands in, if no view was learned from text.
+    can_judge: bool = True
+
+    @property
+    def description(self) -> str:
+        return "the view learned from text" if self.peer is None else self.name
 
 
 def witnesses(vocabulary: Vocabulary, votes: Votes, judged: NDArray[np.bool_], language: str) -> Iterator[Witness]:
@@ -36,13 +41,14 @@ def witnesses(vocabulary: Vocabulary, votes: Votes, judged: NDArray[np.bool_], l
     if learned := _learned_view(vocabulary, language):
         yield learned
     alike = likeness(votes) * judged
-    if round((1 / alike[judged].sum(axis=1)).sum()) >= MIN_PEERS:
+    if judged.any():
         label, listed = votes.label, votes.listed
         spread = np.square(label).T @ listed
         cosines = (label.T @ label / (np.sqrt(spread * spread.T) + 1)).clip(min=0)
         support = (cosines * (1 - alike)) @ (judged / alike.sum(axis=1).clip(min=1))
-        peer = int(np.where(judged, support, -1).argmax())
-        yield Witness(vocabulary.views[peer].source.name, np.where(listed[:, peer], label[:, peer], np.nan), peer)
+        peer, distinct = int(np.where(judged, support, -1).argmax()), round((1 / alike[judged].sum(axis=1)).sum())
+        values = np.where(listed[:, peer], label[:, peer], np.nan)
+        yield Witness(vocabulary.views[peer].source.name, values, peer, can_judge=distinct >= MIN_PEERS)
 
 
 def likeness(votes: Votes) -> Floats:

@@ -150,7 +150,14 @@ def test_the_provenance_names_the_witness(pair, rated):
 
 def test_lists_that_the_witness_cannot_read_are_not_all_set_aside(noise):
     """As when they are in another language, and nobody said so."""
-    assert found(lexfuse.fuse(noise))["noise"].trust == 1
+    finding = found(lexfuse.fuse(noise))["noise"]
+    assert (finding.trust, "does not agree with the view learned" in finding.in_words()) == (1, True)
+
+
+def test_two_lists_at_odds_with_no_witness_are_reported(rated):
+    learned = found(lexfuse.fuse([rated("a", 1), rated("b", 2, written=lambda x: -x)], language="la"))
+    assert [each.trust for each in learned.values()] == pytest.approx([1, 1], abs=0.01)
+    assert "does not agree with a" in learned["b"].in_words()
 
 
 @pytest.mark.parametrize("value", [0.0, 1.0])
