@@ -43,7 +43,7 @@ def score(
 ) -> None:
     """Score every text of a corpus, keeping its rows and fields.
 
-    A CORPUS is JSON Lines, JSON, CSV, TSV, Parquet, xlsx, plain lines or a folder of text files, perhaps compressed.
+    A CORPUS is CSV, TSV, Excel, JSON, JSON Lines, Parquet, subtitles, plain lines or a folder, perhaps compressed.
     Without one, standard input is read.
 
     \b
