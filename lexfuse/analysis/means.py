@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
 
 CONFIDENCE = 0.95
@@ -27,45 +28,53 @@ def pooled(pieces: pl.DataFrame, keys: Sequence[str], measures: Sequence[str], s
     return pieces.group_by(keys).agg(pl.col(sums).sum(), *figures)
 
 
-def estimates(pieces: pl.DataFrame, keys: Sequence[str], measure: str, is_share: bool = False) -> pl.DataFrame:
-    """The keys, `count`, `mean`, `low`, `high` and `clusters`. Pieces may have a column `cluster`."""
+def estimates(
+    pieces: pl.DataFrame, keys: Sequence[str], measures: Sequence[str], sums: Sequence[str], shares: Sequence[str] = ()
+) -> pl.DataFrame:
+    """`pooled`, with each measure's `low`, `high` and `clusters`. Pieces may have a column `cluster`."""
     from scipy.special import stdtrit
 
-    n, mean, squares = map(pl.col, _columns(measure))
-    groups = pooled(pieces, keys, [measure], [])
+    groups = pooled(pieces, keys, measures, sums)
     if "cluster" in pieces.columns:
-        clusters = pooled(pieces, [*keys, "cluster"], [measure], []).filter(n > 0)
-        groups = groups.join(_cluster_errors(clusters, keys, n, mean), keys, "left", nulls_equal=True)
-    else:
-        groups = groups.with_columns(variance=squares / (n * (n - 1)), freedom=n - 1.0, clusters=n)
-    quantile = pl.lit(pl.Series(stdtrit(groups["freedom"].to_numpy(), (1 + CONFIDENCE) / 2)))
-    centre, margin = _wilson(mean, n, quantile) if is_share else (mean, quantile * pl.col("variance").sqrt())
-    margin = pl.when(pl.col("clusters") > 1).then(margin)
-    return groups.select(
-        *keys, pl.col("clusters").fill_null(0), count=n, mean=mean, low=centre - margin, high=centre + margin
-    )
+        clusters = pooled(pieces, [*keys, "cluster"], measures, [])
+        groups = groups.join(_cluster_errors(clusters, keys, measures), keys, nulls_equal=True)
+    for name in measures:
+        n, mean, squares = map(pl.col, _columns(name))
+        variance, freedom, count = (pl.col(f"{name} {figure}") for figure in ("variance", "freedom", "clusters"))
+        if "cluster" not in pieces.columns:
+            variance, freedom, count = squares / (n * (n - 1)), n - 1.0, n
+        distinct, which = np.unique(groups.select(freedom).to_series().to_numpy(), return_inverse=True)
+        quantile = pl.lit(pl.Series(stdtrit(distinct, (1 + CONFIDENCE) / 2)[which]))
+        centre, margin = mean, quantile * variance.sqrt()
+        if name in shares:
+            # Student's interval has no width at 0 or 1. Wilson's is for as many rows as would have this variance.
+            spread = mean * (1 - mean)
+            worth = pl.when(spread * variance > 0).then(pl.min_horizontal(spread / variance, n)).otherwise(count)
+            pull = quantile**2 / worth
+            centre, margin = (mean + pull / 2) / (1 + pull), (pull * spread + pull**2 / 4).sqrt() / (1 + pull)
+        margin = pl.when(count > 1).then(margin)
+        figures = {f"{name} low": centre - margin, f"{name} high": centre + margin, f"{name} clusters": count}
+        groups = groups.with_columns(**figures)
+    return groups
 
 
 def _columns(measure: str) -> tuple[str, str, str]:
     return f"{measure} n", f"{measure} mean", f"{measure} squares"
 
 
-def _cluster_errors(clusters: pl.DataFrame, keys: Sequence[str], n: pl.Expr, mean: pl.Expr) -> pl.DataFrame:
+def _cluster_errors(clusters: pl.DataFrame, keys: Sequence[str], measures: Sequence[str]) -> pl.DataFrame:
     """Bell and McCaffrey's variance (CR2) and degrees of freedom, in the closed form that they have for a mean."""
-    share = pl.col("share")
-    leverage = share**2 / (1 - share)
-    terms = clusters.with_columns(share=n / n.sum().over(keys)).with_columns(
-        variance=leverage * (mean - (share * mean).sum().over(keys)) ** 2,
-        spread=share**2 + 2 * leverage * leverage.cum_sum().shift(fill_value=0).over(keys),
-    )
-    return terms.group_by(keys).agg(
-        pl.col("variance").sum(), freedom=1 / pl.col("spread").sum(), clusters=pl.len().cast(pl.Int64)
-    )
-
-
-def _wilson(share: pl.Expr, n: pl.Expr, quantile: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
-    """The centre and margin for as many independent rows as would have this variance. Student's has no width at 0."""
-    spread, variance = share * (1 - share), pl.col("variance")
-    worth = pl.when((spread > 0) & (variance > 0)).then(pl.min_horizontal(spread / variance, n)).otherwise("clusters")
-    pull = quantile**2 / worth
-    return (share + pull / 2) / (1 + pull), (pull * spread + pull**2 / 4).sqrt() / (1 + pull)
+    terms, figures = {}, {}
+    for name in measures:
+        n, mean, _ = map(pl.col, _columns(name))
+        terms[f"{name} share"] = n / n.sum().over(keys)
+        terms[f"{name} gap"] = mean - (n * mean).sum().over(keys) / n.sum().over(keys)
+        share, gap = pl.col(f"{name} share"), pl.col(f"{name} gap")
+        leverage = share**2 / (1 - share)
+        # The sum over pairs of leverages. That of a cluster with most of the rows would swamp the others' digits.
+        most, others = leverage * (share > 0.5), leverage * (share <= 0.5)
+        pairs = 2 * most.sum() * others.sum() + others.sum() ** 2 - (others**2).sum()
+        figures[f"{name} variance"] = (leverage * gap**2).sum()
+        figures[f"{name} freedom"] = 1 / ((share**2).sum() + pairs)
+        figures[f"{name} clusters"] = (n > 0).sum().cast(pl.Int64)
+    return clusters.with_columns(**terms).group_by(keys).agg(**figures)

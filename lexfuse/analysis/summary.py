@@ -41,10 +41,7 @@ class Summary:
 def summary_of(rows: ScoredRows) -> Summary:
     pieces, keys = _pieces(rows), ["all", *rows.by]
     _note_gaps(pieces, rows)
-    if rows.of_categories:
-        groups = pl.concat(_category(pieces, keys, key, name) for key, name in rows.values.items())
-    else:
-        groups = _polarity(pieces, keys)
+    groups = _categories(pieces, keys, rows.values) if rows.of_categories else _polarity(pieces, keys)
     groups = sorted_naturally(groups, keys).drop("all", *["clusters"] * ("cluster" not in rows.labels))
     groups = groups.with_columns(pl.selectors.float().exclude(list(rows.by)).round(DECIMALS))
     moves = renames(rows.by.values(), [name for name in groups.columns if name not in rows.by])
@@ -70,18 +67,18 @@ def _pieces(rows: ScoredRows) -> pl.DataFrame:
     # A row that does not mention its topic says nothing about the lexicon's coverage of that topic.
     counted = has_value if rows.key_named("about") else pl.lit(True)
     counted &= pl.col("tokens").is_not_null() & pl.col("matched").is_not_null()
-    derived = {name: pl.col(name) * counted for name in ("tokens", "matched")}
-    derived |= {"rows": pl.lit(1, pl.Int64), "counted": counted.cast(pl.Int64)}
-    derived |= {"with_match": (counted & (pl.col("matched") > 0)).cast(pl.Int64)}
+    sums = {name: pl.col(name) * counted for name in ("tokens", "matched")}
+    sums |= {"rows": pl.lit(True), "counted": counted, "with_match": counted & (pl.col("matched") > 0)}
+    measures = {key: pl.col(key) for key in rows.values}
     if rows.of_categories:
-        measures = {f"{key} used": (pl.col(key) != 0).cast(pl.Float64) for key in rows.values}
+        sums |= {f"{key} used": pl.col(key) != 0 for key in rows.values}
     else:
-        measures = {f"share_{name}": (pl.col("polarity_class") == name).cast(pl.Float64) for name in CLASSES}
+        measures |= {f"share_{name}": pl.col("polarity_class") == name for name in CLASSES}
         measures["net"] = pl.col("p_positive") - pl.col("p_negative")
-    names = [*rows.values, *measures]
-    merger, languages = Merger(partial(pooled, keys=keys, measures=names, sums=_SUMS)), Counter[str]()
+    numbers = [each.cast(pl.Float64).alias(name) for name, each in (sums | measures).items()]
+    merger, languages = Merger(partial(pooled, keys=keys, measures=list(measures), sums=list(sums))), Counter[str]()
     for batch in rows:
-        merger.add(moments(batch.with_columns(all=True, **derived, **measures), keys, names, _SUMS))
+        merger.add(moments(batch.with_columns(*numbers, all=True), keys, list(measures), list(sums)))
         languages.update(dict(batch.filter(has_value)["scored_as"].drop_nulls().value_counts().iter_rows()))
     if len(languages) > 1 and not rows.key_named("scored_as"):
         listed = ", ".join(f"{name[:20]} {count:,}" for name, count in languages.most_common(20))
@@ -89,49 +86,48 @@ def _pieces(rows: ScoredRows) -> pl.DataFrame:
             f"These rows mix languages ({listed}), and each has its own lexicon, so groups may differ"
             " by language alone; add scored_as to --by"
         )
-    pieces = merger.total()
+    pieces = merger.total().cast({"rows": pl.Int64})
     pieces = pieces.with_columns(typed_labels(pieces[key]) for key in rows.by if key not in rows.textual)
     return pieces.with_columns(pl.col(rows.periods.settled()).alias(rows.date or "key 0")) if rows.periods else pieces
 
 
 def _polarity(pieces: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
     """Scores without classes, such as those of release 0.1.0, give no shares and no net."""
-    groups = estimates(pieces, keys, _POLARITY).rename({"mean": "polarity"})
-    groups = groups.join(pooled(pieces, keys, [], _SUMS), keys, nulls_equal=True)
-    found = [name for name in (*CLASS_SHARES, "net") if pieces[f"{name} n"].sum()]
-    for name in found:
-        figures = estimates(pieces, keys, name, is_share=name in CLASS_SHARES)
-        ends = pl.col("low", "high").clip(-1, 1).name.prefix(f"{name}_")
-        groups = groups.join(figures.select(*keys, pl.col("mean").alias(name), ends), keys, nulls_equal=True)
-    shares = [name for name in found if name in CLASS_SHARES]
-    return groups.select(
+    shares, net = ([name for name in names if pieces[f"{name} n"].sum()] for names in (CLASS_SHARES, ["net"]))
+
+    def ends(names: list[str]) -> dict[str, pl.Expr]:
+        return {f"{name}_{end}": pl.col(f"{name} {end}").clip(-1, 1) for name in names for end in ("low", "high")}
+
+    has_tokens = pl.when(pl.col("tokens") > 0)
+    return estimates(pieces, keys, [_POLARITY, *shares, *net], _SUMS, shares).select(
         *keys,
-        "count",
-        *shares,
-        *(("net", "net_low", "net_high") if "net" in found else ()),
-        "polarity",
-        "low",
-        "high",
-        pl.when(pl.col("tokens") > 0).then(pl.col("matched") / pl.col("tokens")).alias("coverage"),
-        pl.when(pl.col("tokens") > 0).then(pl.col("with_match") / pl.col("counted")).alias("with_match"),
-        (pl.col("rows") - pl.col("count")).alias("blank"),
-        "clusters",
-        *(f"{name}_{end}" for name in shares for end in ("low", "high")),
+        count=f"{_POLARITY} n",
+        **{name: f"{name} mean" for name in shares + net},
+        **ends(net),
+        polarity=f"{_POLARITY} mean",
+        low=f"{_POLARITY} low",
+        high=f"{_POLARITY} high",
+        coverage=has_tokens.then(pl.col("matched") / pl.col("tokens")),
+        with_match=has_tokens.then(pl.col("with_match") / pl.col("counted")),
+        blank=pl.col("rows") - pl.col(f"{_POLARITY} n"),
+        clusters=f"{_POLARITY} clusters",
+        **ends(shares),
     )
 
 
-def _category(pieces: pl.DataFrame, keys: list[str], value: str, name: str) -> pl.DataFrame:
-    used = pooled(pieces, keys, [f"{value} used"], ["rows"])
-    return (estimates(pieces, keys, value).join(used, keys, nulls_equal=True)).select(
-        *keys,
-        pl.lit(name).alias("category"),
-        "count",
-        "mean",
-        "low",
-        "high",
-        with_match=f"{value} used mean",
-        blank=pl.col("rows") - pl.col("count"),
-        clusters="clusters",
+def _categories(pieces: pl.DataFrame, keys: list[str], names: dict[str, str]) -> pl.DataFrame:
+    groups = estimates(pieces, keys, list(names), ["rows", *(f"{value} used" for value in names)])
+    return pl.concat(
+        groups.select(
+            *keys,
+            category=pl.lit(name),
+            count=f"{value} n",
+            **{figure: f"{value} {figure}" for figure in ("mean", "low", "high")},
+            with_match=(pl.col(f"{value} used") / pl.col(f"{value} n")).fill_nan(None),
+            blank=pl.col("rows") - pl.col(f"{value} n"),
+            clusters=f"{value} clusters",
+        )
+        for value, name in names.items()
     )
 
 

@@ -1,6 +1,7 @@
 import click
 
 from lexfuse.cli.reading import reading_options
+from lexfuse.io.output import write_pieces
 from lexfuse.lexicon.options import ReadOptions
 
 
@@ -20,4 +21,5 @@ def cite(file: str, bibtex: bool, options: ReadOptions) -> None:
     """
     from lexfuse.api.cite import cite
 
-    click.echo(cite(file, bibtex=bibtex, options=options))
+    # As UTF-8, which a BibTeX file must be even where a pipe has another encoding.
+    write_pieces([f"{cite(file, bibtex=bibtex, options=options)}\n".encode()], None)
