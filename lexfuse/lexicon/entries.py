@@ -54,7 +54,7 @@ def entries_of(body: Body, missing: Sequence[float] | None = None) -> Entries:
         given = ~np.isin(labels, missing).any(axis=1)
         skipped["marked as missing"] = int((~given).sum())
         rows, labels = rows[given], labels[given]
-    if len(rows) > 2 and _is_total(cells[rows[-1]].as_py(), labels):
+    if len(rows) > 2 and is_total(cells[rows[-1]].as_py(), labels):
         skipped["row of totals"] = 1
         rows, labels = rows[:-1], labels[:-1]
     check_labels(labels, adapter.scale, body.grid.at(rows), adapter.remedy)
@@ -98,7 +98,7 @@ def cleaned(words: pa.Array, adapter: Adapter, skipped: Counter[str]) -> tuple[p
     return words, wildcards, kept
 
 
-def _is_total(word: str, labels: Floats) -> bool:
+def is_total(word: str, labels: Floats) -> bool:
     """`total` is a word like any other, unless its number is the sum of all those above."""
     combine = _TOTALS.get(word.lower().rstrip(":"))
     is_binary = np.isin(labels, (0, 1)).all()

@@ -110,7 +110,7 @@ def _groups(table: pa.Table, format: str, sides: tuple[str, str], reserved: str)
             for side, sign in zip(sides, (1, -1), strict=True)
         }
     every = {entry.word: entry for entries in listed.values() for entry in entries}
-    kept = {entry.word for entry in _kept(table, format, rules, "neutral words and strengths", list(every.values()))}
+    kept = {entry.word for entry in _kept(table, format, rules, "any strengths or weights", list(every.values()))}
     return {name: [entry.word for entry in entries if entry.word in kept] for name, entries in listed.items()}
 
 

@@ -7,7 +7,7 @@ from lexfuse.lexicon.cells import POLARITY_WORDS
 
 # In order of preference.
 ENGLISH_WORD_HEADERS = (
-    "word|words|term|terms|token|phrase|entry|dicterm|keyword|expression|concept|lemma|emoji|emoticon"
+    "word|words|term|terms|token|phrase|entry|dicterm|dic term|keyword|expression|concept|lemma|emoji|emoticon"
 )
 WORD_HEADERS = f"{ENGLISH_WORD_HEADERS}|wort|begriff|mot|terme|palabra|parola|palavra|woord"
 SCORE_HEADERS = "score|value|weight|polarity|sentiment|valence|label|rating"
@@ -22,7 +22,7 @@ CATEGORY = re.compile(r"(.* )?(categor(y|ies)|emotions?|moods?|(affect ?)?dimens
 
 _POLARITY = re.compile(r"polar|sentim|valen[cz]|\btone\b|pleasant|happ[is]|favou?rab|orientation|positivity|\blabel")
 _ANY_NUMBER = re.compile(
-    r"my|our|new|old|the|final|raw|word|term|norm\w*|scaled?|adj\w*|man\w*|human|expert|rater\w*|coder\w*|total|overall"
+    r"from|to|of|is|positive|my|our|new|old|the|final|raw|word|term|norm\w*|scaled?|adj\w*|man\w*|human|expert|rater\w*|coder\w*|total|overall"
     r"|scores?|values?|val|weights?|ratings?|mean|median|avg|average|strength|intensity|points?|class|coef\w*|beta"
     r"|estimate|pmi|log|odds|ratio|compound|afinn|vader|bing|wert|valeur|valor|column|\w\w?\d*|\d+"
 )

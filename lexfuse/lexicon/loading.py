@@ -46,7 +46,7 @@ def load_override(override: StrPath | WordValues, encoding: str | None = None) -
     if isinstance(override, Mapping):
         return _of_mapping({word: value or None for word, value in override.items()}, "override")
     rows = read_overrides(override, encoding)
-    words, wildcards, values = ([row[column] for row in rows] for column in range(3))
+    words, wildcards, values = zip(*rows, strict=True)
     return Lexicon.of(words, [math.nan if each is None else each for each in values], wildcards, name=str(override))
 
 

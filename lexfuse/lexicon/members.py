@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +13,7 @@ import pyarrow.compute as pc
 from lexfuse.errors import LexfuseError
 from lexfuse.lexicon.adapter import Column
 from lexfuse.lexicon.cells import POLARITY_WORDS, is_among, is_number, marks, numbers
-from lexfuse.lexicon.entries import Entries, check_labels, check_words, cleaned
+from lexfuse.lexicon.entries import Entries, check_labels, check_words, cleaned, is_total
 from lexfuse.lexicon.grid import Grid, mask, matches
 from lexfuse.lexicon.headers import is_dimension
 from lexfuse.lexicon.layout import Body
@@ -82,6 +83,7 @@ def _long(body: Body, options: ReadOptions) -> Stated:
     cells, rows = pc.utf8_trim_whitespace(lists.flatten()), lists.value_parent_indices().to_numpy()
     filled = mask(pc.not_equal(cells, ""))
     cells, rows = cells.filter(filled), rows[filled]
+    cells = _composed(cells)
     indices = pc.utf8_lower(cells).dictionary_encode().indices.to_numpy()
     names = cells.take(np.unique(indices, return_index=True)[1]).to_pylist()
     # In a dictionary, `arousal` is a list of words, and only a column of numbers makes it a rating.
@@ -90,9 +92,19 @@ def _long(body: Body, options: ReadOptions) -> Stated:
     weights = np.ones(len(rows))
     if adapter.weight:
         are_ratings = any(each.is_mean for each in categories)
-        weights = _values(body.cells(adapter.weight), body.grid, options, are_ratings)[rows]
+        stated = body.cells(adapter.weight)
+        if not are_ratings:
+            body.grid.refuse(matches(stated, _NO_RATING), "has no weight, or is cut off; give one, or remove the row")
+        weights = _values(stated, body.grid, options, are_ratings)[rows]
     kept = ~np.isnan(weights) & ((weights != 0) | np.array([each.is_mean for each in categories], bool)[indices])
     return categories, rows[kept], indices[kept], weights[kept]
+
+
+def _composed(names: pa.Array) -> pa.Array:
+    encoded = names.dictionary_encode()
+    return pa.array([normalize("NFC", name) for name in encoded.dictionary.to_pylist()], pa.string()).take(
+        encoded.indices
+    )
 
 
 def _wide(body: Body, options: ReadOptions) -> Stated:
@@ -101,13 +113,19 @@ def _wide(body: Body, options: ReadOptions) -> Stated:
     found: dict[Category, Floats] = {}
     for name, choices in adapter.categories.items():
         for category, index, wanted in _columns_of(name, choices, body.header):
-            values = _values(grid.column(index), grid, options)
+            cells = grid.column(index)
+            # Where a published lexicon's polarities are marks, such as years, so are its categories.
+            is_marked = wanted is None and len(adapter.label) == 2 and adapter.editions
+            values = 1.0 * marks(cells) if is_marked else _values(cells, grid, options)
             found.setdefault(Category(category), values if wanted is None else 1.0 * (values == wanted))
     found = {category: np.where(values == 0, np.nan, values) for category, values in found.items()}
     for name, choices in adapter.dimensions.items():
         if position(choices, body.header) is not None:
             ends = (adapter.scale.low, adapter.scale.high) if adapter.editions else (None, None)
             found[Category(name, True, *ends)] = _values(body.cells(choices), grid, options, are_ratings=True)
+    last = body.cells(adapter.word)[-1].as_py()
+    if found and len(grid) > 2 and is_total(last, np.nan_to_num(np.column_stack(list(found.values())))):
+        found = {category: values[:-1] for category, values in found.items()}
     listed = [np.flatnonzero(~np.isnan(values)) for values in found.values()]
     weights = [values[rows] for values, rows in zip(found.values(), listed, strict=True)]
     indices = np.repeat(np.arange(len(listed)), [len(rows) for rows in listed])

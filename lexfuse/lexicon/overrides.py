@@ -22,6 +22,8 @@ def read_overrides(path: StrPath, encoding: str | None = None) -> list[tuple[str
     if len(files) > 1:
         raise LexfuseError(f"{path}: holds several lists; give --override one")
     grid, word, value = _body(tidied(files[0].grid))
+    if not len(grid):
+        raise LexfuseError(f"{path}: has a header but no entries; list the words to change")
     check_words(grid.column(word), grid)
     words, cells = normal_words(grid.column(word)), grid.column(value)
     values, stated = np.zeros(len(grid)), ~matches(cells, _REMOVAL)

@@ -11,6 +11,7 @@ from lexfuse.lexicon.cells import POLARITY_WORDS, is_among, is_number, plainly
 from lexfuse.lexicon.columns import Columns
 from lexfuse.lexicon.grid import Grid, matches
 from lexfuse.lexicon.options import ReadOptions
+from lexfuse.lexicon.recognise import position
 from lexfuse.lexicon.wordlists import side_of
 
 MARKS = r"(?i)^(?:|[01](?:[.,]0*)?|x|y|n|yes|no|true|false|✓|✔|pos\w*|neg\w*)$"
@@ -19,10 +20,11 @@ _BETWEEN_CATEGORIES = r"""^\[['"]?|['"]?\]$|['"]?[,;|]\s*['"]?"""
 
 
 def words_beside_categories(grid: Grid) -> Columns | None:
-    """Two columns of text with no known header, of which the second repeats itself."""
+    """Two columns of text with no known header, of which the second names categories."""
     rows = grid.sample
     counts = Counter(row[-1] for row in rows)
-    if {len(row) for row in rows} != {2} or len(counts) > len(rows) / 2:
+    are_categories = len(counts) <= len(rows) / 2 or all(map(headers.is_usual_category, counts))
+    if {len(row) for row in rows} != {2} or not are_categories:
         return None
     has_header = (
         counts[rows[0][1]] == 1 and len(rows) > 10 * (len(counts) - 1) and not headers.is_usual_category(rows[0][1])
@@ -39,6 +41,8 @@ def has_columns_of_words(grid: Grid) -> bool:
         if name.lower() not in ("positive", "negative") and not headers.NOTES.fullmatch(name.lower())
     ]
     if not rows or len(names) < max(2, *map(len, rows)) or not others or any(map(side_of, others)):
+        return False
+    if position(f"{headers.WORD_HEADERS}|text", names) is not None:
         return False
     filled = [[index < len(row) and bool(row[index]) for row in rows] for index in range(len(names))]
     are_lists = all(each == sorted(each, reverse=True) for each in filled)
@@ -125,11 +129,14 @@ def _long(
 
 def _is_named_by_file(header: str, file_name: str) -> bool:
     """As in arousal.txt, whose column is only called `score`."""
-    return headers.is_other_than_polarity(file_name) and headers.may_be_polarity(header) > headers.says_polarity(header)
+    is_vague = headers.may_be_polarity(header) and not headers.says_polarity(header)
+    return is_vague and headers.is_dimension(file_name) and not headers.says_polarity(file_name)
 
 
 def _holds_marks(columns: Columns, index: int) -> bool:
     if columns.kinds[index] == "label" and columns.keys[index] not in POLARITY_WORDS:
+        return False
+    if columns.is_bookkeeping(index) and columns.keys[index] != "number":  # That is one of LIWC's categories.
         return False
     is_note = columns.kinds[index] == "empty" and headers.NOTES.fullmatch(columns.keys[index])
     return not is_note and bool(matches(columns.grid.column(index).unique(), MARKS).all())

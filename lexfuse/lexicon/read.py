@@ -134,12 +134,14 @@ def _converted(found: list[Portion | Stored], options: ReadOptions, categories: 
             _add(lexica, lexica_in(*each, options, categories, honoured, choices))
             provenance = provenance_if_any(each[0], each[1].origin)
             settings |= provenance.settings if provenance and provenance.kind == "converted" else {}
+    unpolar = [each for each in lexica if categories is False and not each.source.has_polarity]
+    if unpolar and not (options.positive or options.negative):
+        raise LexfuseError(_no_polarity(unpolar[0]))
     refuse_unused(options, honoured, choices, _read_as(lexica[0]))
+    if unpolar:
+        raise LexfuseError(_no_polarity(unpolar[0]))
     if options.name:
         lexica = [_named(_only(lexica), options.name)]
-    for lexicon in lexica:
-        if categories is False and not lexicon.source.has_polarity:
-            raise LexfuseError(_no_polarity(lexicon))
     for lexicon in lexica:
         if lexicon.account:
             note(f"{lexicon.source.name}: {lexicon.account}")
@@ -151,16 +153,19 @@ def _converted(found: list[Portion | Stored], options: ReadOptions, categories: 
 
 def _read_as(lexicon: Merged) -> str:
     source = lexicon.source
-    reading = f"{lexicon.origin} is read as {described(source.scale) if source.format == OWN_TABLE else source.format}"
+    scale = described(source.scale) if source.has_polarity else "categories"
+    reading = f"{lexicon.origin} is read as {scale if source.format == OWN_TABLE else source.format}"
     return reading + f" in the language {source.language}" * bool(source.language)
 
 
 def _no_polarity(lexicon: Merged) -> str:
-    shares = [each.name for each in lexicon.source.categories if not each.is_mean]
+    source = lexicon.source
+    names = listed([each.name for each in source.categories])
     problem = f"{lexicon.origin}: has no polarity; keep its categories with --categories, or name"
-    if shares:
-        return f"{problem} the sides with --positive and --negative, from: {listed(shares)}"
-    return f"{problem} {listed([each.name for each in lexicon.source.categories])} as the --score-column"
+    if all(each.is_mean for each in source.categories):
+        return f"{problem} {names} as the --score-column"
+    column = "a --score-column, or " * (source.format == OWN_TABLE)
+    return f"{problem} {column}the sides with --positive and --negative, from: {names}"
 
 
 def _add(lexica: list[Merged], arrivals: list[Merged]) -> None:

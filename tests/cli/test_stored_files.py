@@ -15,6 +15,17 @@ def test_version_1_lexica(fixtures, kind):
     assert {row["lexicon"]: row["trust"] for row in lexfuse.info(fused).to_pylist()} == {"huliu": 1.37, "vader": 1.87}
 
 
+@pytest.mark.parametrize("kind", ["parquet", "tsv", "json"])
+def test_version_2_lexica_keep_their_categories(fixtures, kind):
+    converted = lexfuse.convert(fixtures / f"stored/2/converted.{kind}", categories=True)
+    fused = lexfuse.convert(fixtures / f"stored/2/fused.{kind}")
+    assert (len(converted), len(fused)) == (22, 9)
+    assert list(converted.to_pylist()[-1].values()) == ["snug", "nrc_intensity", [0.5], False, "joy"]
+    snug = fused.to_pylist()[3]
+    assert [snug[name] for name in ("word", "polarity", "category_arousal")] == ["snug", 0.78125, 3.5]
+    assert lexfuse.info(fused)["categories"].to_pylist()[1:] == [["valence", "arousal"], ["anger", "joy"]]
+
+
 @pytest.mark.parametrize(("design", "expected"), [("linear", 3.942896), ("stacked", 2.646727), ("cnn+dl", 4.891054)])
 def test_version_1_models(fixtures, design, expected):
     review = pl.DataFrame({"text": ["lovely coffee"], "shop": ["north"]})

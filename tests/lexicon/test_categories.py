@@ -68,7 +68,10 @@ def test_published_layouts(format, lexica):
 
 
 def test_one_column_may_hold_three_lists(saved):
-    path = saved("old.csv", "Word,Negative,Positive,Litigious,Modal\nMUST,0,0,0,1\nMIGHT,0,0,0,3\nWET,2009,0,0,0\n")
+    path = saved(
+        "old.csv",
+        "Word,Negative,Positive,Litigious,Modal\nMUST,0,0,0,1\nMIGHT,0,0,0,3\nWET,2009,0,0,0\nDRY,(2020),0,0,0\n",
+    )
     assert members(path) == {"negative": {"wet": 1}, "strong_modal": {"must": 1}, "weak_modal": {"might": 1}}
 
 
@@ -103,7 +106,7 @@ def test_lists_of_ones_own_long_or_wide(name, text, saved):
     [
         "word,emotion,score\nseething,anger,0.875\npeeved,anger,0.25\nsnug,joy,0.5\n",
         "seething\t0.875\tanger\npeeved\t0.25\tanger\nsnug\t0.5\tjoy\n",
-        "word,anger,joy\nseething,0.875,0\npeeved,0.25,\nsnug,0,0.5\n",
+        "word,anger,joy\nseething,0.875,0\npeeved,0.25,\nsnug,0,0.5\nTotal,1.125,0.5\n",
     ],
 )
 def test_an_emotions_intensity_is_never_a_polarity(text, saved):
@@ -220,6 +223,7 @@ def test_info_lists_categories(run, lexica):
         ("a.yml", "joy: &a [snug]\nfear: *a\n", "line 2: starts with"),
         ("a.yml", "joy: " + "[" * 100, "nests too deeply"),
         ("a.yml", "- snug\n- wet\n", "line 1: stands under no category"),
+        ("a.csv", "word,emotion,score\nsnug,joy,0.5\nwet,fear,\n", "line 3: has no weight"),
         ("a.csv", "word,arousal\nalarm,7\ndoze,2\nnap,3\nkettle,999\n", "--missing=999"),
     ],
 )

@@ -71,7 +71,8 @@ def from_columns(grid: Grid) -> Iterator[tuple[int, str, list[str], str]]:
     """Each column names a category and then lists its words."""
     header = grid.sample[0]
     for number, row in zip(grid.numbers[1:].tolist(), grid[1:].rows.to_pylist(), strict=True):
-        yield from ((number, word.strip(), [name], "1") for name, word in zip(header, row, strict=False) if name)
+        cells = zip(header, map(str.strip, row), strict=False)
+        yield from ((number, word, [name], "1") for name, word in cells if name and word)
 
 
 def from_rows(grid: Grid) -> Iterator[tuple[int, str, list[str], str]]:

@@ -54,8 +54,11 @@ def _are_columns(keys: list[str]) -> bool:
 
 def _categorised(pairs: tuple[tuple[str, list[str]], ...]) -> Rows:
     """Each word with its categories, as NRCLex has them, or each category with its words. Categories are fewer."""
-    listed = {item for _, items in pairs for item in items}
-    are_categories = len(listed) < len(pairs) or all(map(is_usual_category, listed))
+
+    def likeness(names: set[str]) -> tuple[bool, int]:
+        return sum(is_usual_category(name.strip()) for name in names) > len(names) / 2, -len(names)
+
+    are_categories = likeness({item for _, items in pairs for item in items}) > likeness({key for key, _ in pairs})
     header = ["word", "category"] if are_categories else ["category", "word"]
     return [header, *([key, item] for key, items in pairs for item in items)]
 
