@@ -3,17 +3,20 @@
     python tools/transcripts.py [--write] [PAGE...]
 
 Each page's commands run in turn at a terminal, in an empty folder with a copy of `examples`, using the `lexfuse` on
-PATH. A last line of `...` stands for the rest of an output. `python` blocks in the README and the tutorial are run too.
+PATH. A last line of `...` stands for the rest of an output. `python` blocks in the README and the tutorial are run too,
+and a page's `pycon` blocks are one Python session.
 """
 
 import difflib
+import doctest
+import io
 import os
 import pty
 import re
 import shutil
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import chdir, redirect_stdout, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,7 +26,7 @@ ROOT = Path(__file__).resolve().parent.parent
 TERMINAL = {"COLUMNS": "116", "LINES": "50", "TERM": "dumb"}
 PAGES_WITH_WHOLE_PROGRAMS = ("README.md", "tutorial.md")
 
-_BLOCK = re.compile(r"(?ms)^```(console|python)\n(.*?)^```$")
+_BLOCK = re.compile(r"(?ms)^```(console|pycon|python)\n(.*?)^```$")
 _COMMAND = re.compile(r"(?m)^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)")
 _UNSTEADY = re.compile(r"\x1b\[[\d;?]*\w|\r|Compiling the scorer.*\n")
 _SECONDS = re.compile(r"\d+\.\d s\b")
@@ -44,8 +47,17 @@ def printed(command: str, folder: Path) -> list[str]:
     return [line.rstrip() + "\n" for line in _UNSTEADY.sub("", output.decode()).strip("\n").splitlines()]
 
 
+def replayed(session: str, names: dict[str, object]) -> str:
+    with redirect_stdout(io.StringIO()) as shown:
+        for example in doctest.DocTestParser().get_examples(session):
+            print(">>>", example.source.rstrip().replace("\n", "\n... "))
+            exec(compile(example.source, "the manual", "single"), names)
+    return "".join(line.rstrip() + "\n" for line in shown.getvalue().splitlines())
+
+
 def rerun(page: Path, folder: Path) -> str:
     """The page, with what its commands print today."""
+    names: dict[str, object] = {}
 
     def of_command(found: re.Match[str]) -> str:
         shown, lines = found[2].splitlines(keepends=True), printed(found[1], folder)
@@ -56,6 +68,9 @@ def rerun(page: Path, folder: Path) -> str:
     def of_block(found: re.Match[str]) -> str:
         if found[1] == "console":
             return f"```console\n{_COMMAND.sub(of_command, found[2])}```"
+        if found[1] == "pycon":
+            with chdir(folder):
+                return f"```pycon\n{replayed(found[2], names)}```"
         if page.name in PAGES_WITH_WHOLE_PROGRAMS:
             subprocess.run([sys.executable, "-c", found[2]], cwd=folder, check=True, stdout=subprocess.DEVNULL)
         return found[0]
