@@ -12,7 +12,7 @@ import polars as pl
 from lexfuse.corpus import batch
 from lexfuse.corpus.batch import Batch, Request
 from lexfuse.corpus.jsonrows import load_objects
-from lexfuse.errors import LexfuseError
+from lexfuse.errors import LexfuseError, MissingField
 from lexfuse.io.chunks import MAX_ROW_BYTES, Chunk
 from lexfuse.io.header import folded
 from lexfuse.io.json import BrokenJson, JsonPath, JsonStream
@@ -41,34 +41,45 @@ def find_array(chunks: Iterator[Chunk], origin: str, wanted: str) -> tuple[JsonP
                 return
             yield from stream.values(lambda path: None not in path and len(path) < LEVELS)
 
-    stream = JsonStream(recorded(), origin)
+    stream, leaves = JsonStream(recorded(), origin), set[JsonPath]()
     try:
         for path, value, _ in values():
             seen[path] += 1
             if seen[path] <= SAMPLE:
-                found += _arrays_with(wanted, path, value)
+                leaves |= (inside := _leaves(path, value))
+                found += _arrays_with(wanted, inside)
             is_settled = seen[path] > SAMPLE and (found or path == (None,))
             if is_settled or len(seen) > SAMPLE**2 or any(each in found for each in OUTERMOST):
                 break
     except BrokenJson:
         pass  # The reader will come to the same place, and may skip it.
+    if not found and sum(len(chunk.data) for chunk in read) > MAX_ROW_BYTES and any(None in each for each in leaves):
+        raise MissingField(origin, wanted, sorted(map(_dotted, leaves)), "name one of those")
     best = min(found, key=len, default=())
     return () if best in OUTERMOST else best, chain((read.popleft() for _ in range(len(read))), chunks)
 
 
-def _arrays_with(wanted: str, path: JsonPath, value: Any) -> set[JsonPath]:
-    """The path of each row in or around `value` that has the field.
+def _leaves(path: JsonPath, value: Any) -> set[JsonPath]:
+    if not isinstance(value, dict | list):
+        return {path}
+    inside = value.items() if isinstance(value, dict) else ((None, item) for item in value[:SAMPLE])
+    return set().union(*(_leaves((*path, key), each) for key, each in inside if len(path) < LEVELS))
+
+
+def _arrays_with(wanted: str, leaves: set[JsonPath]) -> Iterator[JsonPath]:
+    """The path of each row that has the field.
 
     Only an array right inside the outermost object can be left out of the name, or hashtags would pass for rows.
     """
-    if isinstance(value, dict | list):
-        inside = value.items() if isinstance(value, dict) else ((None, item) for item in value[:SAMPLE])
-        below = (_arrays_with(wanted, (*path, key), each) for key, each in inside if len(path) < LEVELS)
-        return set().union(*below)
-    row = max((number for number, key in enumerate(path, 1) if key is None), default=0)
-    starts = (start for start in range(row + 1) if row <= 2 or any(path[start:row]))
-    names = (".".join(filter(None, path[start:])) for start in starts)
-    return {path[:row]} if path[row:] and folded(wanted) in map(folded, names) else set()
+    for path in leaves:
+        row = max((number for number, key in enumerate(path, 1) if key is None), default=0)
+        names = (_dotted(path[start:]) for start in range(row + 1) if row <= 2 or any(path[start:row]))
+        if path[row:] and folded(wanted) in map(folded, names):
+            yield path[:row]
+
+
+def _dotted(path: JsonPath) -> str:
+    return ".".join(filter(None, path))
 
 
 def array_batches(chunks: Iterator[Chunk], array: JsonPath, origin: str, request: Request) -> Iterator[Batch]:
@@ -102,11 +113,11 @@ def _rows(stream: JsonStream, array: JsonPath, request: Request) -> Iterator[str
                 yield f'{{"text":{text}}}' if path and isinstance(value, str) else text
                 continue
             seen[path] += 1
-            rivals = _arrays_with(wanted, path, value) if seen[path] <= SAMPLE else ()
+            rivals = _arrays_with(wanted, _leaves(path, value)) if seen[path] <= SAMPLE else ()
             for rival in (each for each in rivals if len(each) <= len(array)):
-                first, second = (".".join([*filter(None, each), wanted]) for each in (array, rival))
+                first, second = (_dotted((*each, wanted)) for each in (array, rival))
                 raise LexfuseError(f"{stream.origin}: {wanted!r} could be {first!r} or {second!r}; give the whole name")
         # Of several objects, each may be a page of rows, or a row whose own text has another name.
         if any(array) and "." not in wanted and stream.sign():
-            whole = ".".join([*filter(None, array), wanted])
+            whole = _dotted((*array, wanted))
             raise LexfuseError(f"{stream.origin}: has {wanted!r} only inside arrays; if those are meant, say {whole!r}")
