@@ -69,6 +69,7 @@ class SentimentIntensityAnalyzer:
             raise LexfuseError(f"{emoji_lexicon}: emoji have values here, not names; set them with `lexicon.update`")
         is_default = lexicon_file in (_LEXICON, _NLTK_LEXICON)
         self._scorer = self._original = scorer(None if is_default else lexicon_file, language=language)
+        self._scorer.check_polarity("give a lexicon that has one")
         self._lexicon: _WatchedDict | None = None
 
     @property

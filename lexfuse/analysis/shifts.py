@@ -21,12 +21,14 @@ from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.read import Reading, place
 from lexfuse.errors import LexfuseError
 from lexfuse.io.inputs import input_file
+from lexfuse.lexicon.options import listed
 from lexfuse.progress import Progress
 from lexfuse.scoring.scorer import Scorer
 
 note = logging.getLogger("lexfuse").info
 
 SIDES_KEY = "lexfuse_sides"
+MEASURE_KEY = "lexfuse_measure"
 _WORD = ["word", "negated"]
 _LISTED_VALUES = 10
 
@@ -55,8 +57,9 @@ class TwoSides:
         if len(corpora) != (1 if by else 2) or (between is not None and not by):
             raise LexfuseError("give two corpora, or one with --by FIELD and perhaps --between A B")
         if len(scorer.lexica) > 1:
-            listed = ", ".join(each.name for each in scorer.lexica)
-            raise LexfuseError(f"a shift is under one lexicon, not {listed}; choose one, or fuse them")
+            names = listed([each.name for each in scorer.lexica])
+            raise LexfuseError(f"a shift is under one lexicon, not {names}; choose one, or fuse them")
+        self._measure = _measure_of(scorer)
         # The words' parts are the values that `score --explain` lists, so they add up to the very score that it gives.
         explains = scorer.settings.explain
         self._scorer = scorer if explains else Scorer(scorer.lexica, replace(scorer.settings, explain=True))
@@ -70,27 +73,31 @@ class TwoSides:
         self.inputs = [*corpora, *(source.content for reading in self._readings for source in reading.inputs)]
 
     def word_shift(self, metadata: Mapping[str, str]) -> pa.Table:
-        """Its metadata also has each side's `name`, number of `texts` and mean `polarity`."""
+        """Its metadata also has each side's `name`, number of `texts` and mean `polarity`, or that of the category."""
         words, texts = self._totals()
         table = _contributions(words, texts)
         sides = [
             {"name": f"{self._by} = {name}" if self._by else name, "texts": count, "polarity": table[part].sum()}
             for (name, count), part in zip(texts.items(), ("part_a", "part_b"), strict=True)
         ]
-        stated = {"lexfuse_format": "shift 1", **metadata, SIDES_KEY: json.dumps(sides)}
+        stated = {"lexfuse_format": "shift 1", **metadata, SIDES_KEY: json.dumps(sides), MEASURE_KEY: self._measure}
         return table.to_arrow().replace_schema_metadata(stated)
 
     def _count(self, corpus: str, frame: pl.DataFrame, rows: Rows) -> _Counted:
         frame = frame.with_columns(_side=group_labels(frame[self._by]) if self._by else pl.lit(corpus))
         wanted = frame["_side"].is_in(self._sides) if self._sides else frame["_side"].is_not_null()
         scores = self._scorer.score_batch(frame["text"].set(~wanted.fill_null(False), None))
-        scores = scores.with_columns(side=frame["_side"], divisor=self._scorer.settings.average)
+        matches = scores["category_matches" if "category_matches" in scores.columns else "matches"]
+        divisor = matches.list.len() if self._scorer.mean_ratings else scores[self._scorer.settings.average]
+        scores = pl.DataFrame(
+            {"side": frame["_side"], "score": scores[self._measure], "matches": matches, "divisor": divisor}
+        )
         sides = (
             scores.with_row_index("first")
             .group_by("side", maintain_order=True)
-            .agg(pl.col("first").first(), rows=pl.len(), texts=pl.col("polarity").count())
+            .agg(pl.col("first").first(), rows=pl.len(), texts=pl.col("score").count())
         )
-        matches = scores.filter(pl.col("matched") > 0).select("side", "matches", "divisor")
+        matches = scores.filter(pl.col("matches").list.len() > 0).select("side", "matches", "divisor")
         words = (matches.explode("matches").unnest("matches").group_by("side", "negated", word="term")).agg(
             count=pl.len().cast(pl.Int64),
             value=pl.col("value").sum(),
@@ -128,6 +135,13 @@ class TwoSides:
         if skipped := sum(reading.totals.skipped for reading in self._readings):
             note(f"Bad rows skipped: {skipped:,}")
         return merger.total(), {name: texts[name] for name in names}
+
+
+def _measure_of(scorer: Scorer) -> str:
+    """The column whose means are compared."""
+    if len(scorer.categories) > 1:
+        raise LexfuseError(f"a shift is in one category; name one with --category, from {listed(scorer.categories)}")
+    return scorer.categories[0] if scorer.categories else "polarity"
 
 
 def _contributions(words: pl.DataFrame, texts: dict[str, int]) -> pl.DataFrame:

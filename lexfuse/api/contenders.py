@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 def scorers_apart(lexicon: Lexica | Scorer | None, options: ReadOptions, text: TextOptions) -> dict[str, Scorer]:
     """Each lexicon as `score` would use it by itself."""
     together = compiled(lexicon, text, options)
+    together.check_polarity("name its sides with --positive and --negative")
     if len(together.lexica) == 1:
         return {together.lexicon.name: together}
     pairs = zip(together.lexica, together.layers, strict=True)

@@ -1,6 +1,6 @@
 """Scores as features for scikit-learn."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Self
 
 import numpy as np
@@ -26,6 +26,7 @@ class LexiconFeatures(TransformerMixin, BaseEstimator):
     """A scikit-learn transformer from texts to each lexicon's polarity, its two parts and the three probabilities.
 
     It takes texts, or a table with a `text_field`. It learns nothing from them, so no label can leak through it.
+    `categories` adds those of the lexica, or some of them. A rating that no word of a text has is its lexicon's mean.
     `fit` loads the lexica, and a fitted pipeline carries them when it is pickled.
 
     >>> from sklearn.linear_model import LogisticRegression
@@ -40,6 +41,7 @@ class LexiconFeatures(TransformerMixin, BaseEstimator):
         lexicon: Lexica | Scorer | None = None,
         *,
         text_field: str | None = None,
+        categories: bool | str | Sequence[str] = False,
         language: StrPath | None = None,
         plain: bool = False,
         average: str = "tokens",
@@ -49,7 +51,7 @@ class LexiconFeatures(TransformerMixin, BaseEstimator):
     ) -> None:
         self.lexicon, self.text_field, self.options = lexicon, text_field, options
         self.language, self.plain, self.average, self.numbers = language, plain, average, numbers
-        self.override = override
+        self.override, self.categories = override, categories
 
     def fit(self, X: Corpus, y: ArrayLike | None = None) -> Self:
         self.scorer_ = self._compiled()
@@ -67,10 +69,11 @@ class LexiconFeatures(TransformerMixin, BaseEstimator):
         return tags
 
     def _compiled(self) -> Scorer:
-        text = TextOptions(self.language, self.plain, self.average, self.numbers, self.override)
+        text = TextOptions(self.language, self.plain, self.average, self.numbers, self.override, self.categories)
         return compiled(self.lexicon, text, self.options)
 
     def _features(self, texts: pl.Series) -> pl.DataFrame:
         scorer = getattr(self, "scorer_", None) or self._compiled()
         silent, scores = scorer([_SILENT]).select(pl.selectors.float()), scorer(texts)
-        return pl.DataFrame([scores[each.name].fill_null(each.item()) for each in silent])
+        fillers = silent.row(0, named=True) | scorer.mean_ratings
+        return pl.DataFrame([scores[name].fill_null(value) for name, value in fillers.items()])

@@ -33,6 +33,7 @@ def score(
     model: StrPath | None = None,
     text_field: str | None = None,
     keep: Sequence[str] | None = None,
+    categories: bool | str | Sequence[str] = False,
     explain: bool = False,
     language: StrPath | None = None,
     plain: bool = False,
@@ -54,6 +55,7 @@ def score(
     With `output`, rows are streamed to that file (`-` is standard output), and their `Totals` come back.
     An `output` that is a folder, or ends in a slash, gets one file for each input; a Dask `scheduler` can do the work.
     `lexicon` is a file, a table, a dict of words and values, a list of those, or what `scorer` returned.
+    `categories` adds a column for each category of the lexica if it is True, or for those that it names.
 
     >>> import pandas as pd
     >>> posts = pd.DataFrame({"body": ["What a lovely day", "The train was awful"]}, index=[7, 3])
@@ -64,7 +66,7 @@ def score(
     if scheduler and not to_folder:
         raise LexfuseError("--scheduler writes one output for each shard; name a folder for them, as in -o out/")
     check_output(None if to_folder else output, [*as_list(lexicon), model, language, override])
-    job = job_of(lexicon, model, explain, options, TextOptions(language, plain, average, numbers, override))
+    job = job_of(lexicon, model, explain, options, TextOptions(language, plain, average, numbers, override, categories))
     reading, keep = reading_of(corpus_options, text_field), [keep] if isinstance(keep, str) else keep
     corpora = corpora_in(corpus, strings_are_texts=True)
     if output is None and len(corpora) == 1 and not isinstance(corpora[0], str | os.PathLike):
@@ -102,7 +104,7 @@ def show_scores(
 
     def compute(frame: pl.DataFrame) -> pl.DataFrame:
         scores = job.compute(frame)
-        return scores.with_columns(highlighted(frame["text"], scores["matches"])) if job.explains else scores
+        return highlighted(frame["text"], scores) if job.explains else scores
 
     batches = appended_batches(corpora, compute, corpus_options, fields=job.fields, keep=keep)
     for records in batches:

@@ -7,6 +7,7 @@ from lexfuse.io.files import StrPath
 from lexfuse.lexicon.loaded import Lexica, Lexicon, LexiconLike, WordValues
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
 from lexfuse.scoring.bundled import bundled_lexicon
+from lexfuse.scoring.categories import in_scoring_order
 from lexfuse.scoring.options import TextOptions
 from lexfuse.scoring.scorer import Scorer, Settings
 
@@ -14,6 +15,7 @@ from lexfuse.scoring.scorer import Scorer, Settings
 def scorer(
     lexicon: Lexica | None = None,
     *,
+    categories: bool | str | Sequence[str] = False,
     explain: bool = False,
     language: StrPath | None = None,
     plain: bool = False,
@@ -29,15 +31,17 @@ def scorer(
     'positive'
     >>> lexfuse.scorer({"tasty": 0.8}, plain=True)(["tasty tea", "tea"])["polarity"].to_list()
     [0.4, 0.0]
+
+    `categories` adds a column for each category of the lexica if it is True, or for those that it names.
     """
-    text = TextOptions(language, plain, average, numbers, override)
+    text = TextOptions(language, plain, average, numbers, override, categories)
     named = [in_language(each, text.bundle_language) for each in as_list(lexicon)]
     bundle = bundle_of(named[0]) if len(named) == 1 else None
     if bundle and options == DEFAULTS and not text.has_own_files:
         return _bundled_scorer(bundle, text, explain)
     from lexfuse.lexicon.loading import load_lexica
 
-    return scorer_of(load_lexica(named, options), text, explain, options.encoding)
+    return scorer_of(load_lexica(named, options, bool(text.categories) or None), text, explain, options.encoding)
 
 
 def scorer_of(
@@ -48,8 +52,9 @@ def scorer_of(
         from lexfuse.lexicon.loading import load_override
 
         override = load_override(text.override, encoding)
+    lexica = in_scoring_order(lexica, bool(text.categories))
     rules = tuple(text.rules_for(each.language) for each in lexica)
-    return Scorer(lexica, Settings(rules, text.average, text.numbers, explain, override))
+    return Scorer(lexica, Settings(rules, text.average, text.numbers, explain, override, text.picked_categories))
 
 
 def as_list(lexicon: Lexica | None) -> list[LexiconLike]:

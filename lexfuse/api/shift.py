@@ -25,6 +25,7 @@ def shift(
     *,
     by: str | None = None,
     between: Sequence[str | float | bool] | None = None,
+    category: str | None = None,
     text_field: str | None = None,
     plot: StrPath | None = None,
     top: int = 20,
@@ -43,6 +44,7 @@ def shift(
 
     A corpus is a path, a table, a frame or a list of strings. Give two, or one with `by`, a field that has two values
     or whose two are named in `between`. `top` is the number of words in the plot.
+    `category` compares the means of one of the lexicon's categories instead.
 
     >>> import lexfuse
     >>> words = lexfuse.shift(["good tea"], ["cold tea"], {"good": 0.5, "cold": -1})
@@ -50,7 +52,9 @@ def shift(
     [{'word': 'cold', 'contribution': -0.5}, {'word': 'good', 'contribution': -0.25}]
     """
     check_top(top)
-    job = job_of(lexicon, None, False, options, TextOptions(language, plain, average, numbers, override))
+    job = job_of(
+        lexicon, None, False, options, TextOptions(language, plain, average, numbers, override, category or False)
+    )
     assert job.scorer is not None
     corpora = [a] if b is None else [a, b]
     comparison = TwoSides(corpora, by, between, job.scorer, reading_of(corpus_options, text_field), progress)

@@ -15,9 +15,12 @@ from lexfuse.report.figures import Figure
 @click.command(context_settings={"ignore_unknown_options": True})
 @click.argument("words", nargs=-1, required=True, metavar="WORD...")
 @lexicon_option
+@click.option("--categories", is_flag=True, help="Also list the categories that a word counts in.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 @reading_options
-def lookup(words: tuple[str, ...], lexicon: tuple[str, ...], as_json: bool, options: ReadOptions) -> None:
+def lookup(
+    words: tuple[str, ...], lexicon: tuple[str, ...], categories: bool, as_json: bool, options: ReadOptions
+) -> None:
     """Show a word's polarity, and what each source said about it.
 
     \b
@@ -28,7 +31,7 @@ def lookup(words: tuple[str, ...], lexicon: tuple[str, ...], as_json: bool, opti
         raise click.NoSuchOption(mistyped[0])
     from lexfuse.api.lookup import lookup
 
-    rows = _shortest(lookup(words, lexicon, options=options).to_pylist())
+    rows = _shortest(lookup(words, lexicon, categories=categories, options=options).to_pylist())
     several = len(rows) > len(words)
     for row in rows:
         if as_json:
@@ -47,6 +50,15 @@ def _shortest(value: Any) -> Any:
 
 
 def _show(row: dict[str, Any], where: str) -> None:
+    if row["categories"]:
+        counts = (
+            {"category": each["category"], "entry": each["term"], "counts": Figure(f"{each['value']:.3g}")}
+            for each in row["categories"]
+        )
+        print_table(counts, f"{row['query']}{where}")
+        click.echo()
+    if row["polarity"] is None and row["categories"]:
+        return
     if row["polarity"] is None:
         near = f"; near entries: {', '.join(row['suggestions'])}" if row["suggestions"] else ""
         click.echo(printable(f"{row['query']}: not listed{where}{near}") + "\n")

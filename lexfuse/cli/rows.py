@@ -74,16 +74,21 @@ def _fitted(records: list[dict[str, Any]]) -> dict[str, int]:
 
 
 def _explained(record: dict[str, Any]) -> str:
-    polarity = "" if record["polarity"] is None else _coloured(f"{record['polarity']:+.3f}", record["polarity"], 0)
+    polarity = "" if record.get("polarity") is None else _coloured(f"{record['polarity']:+.3f}", record["polarity"], 0)
     text = "".join(_coloured(printable(piece["text"].replace("\n", " ")), piece["value"]) for piece in record["pieces"])
-    matches = ", ".join(
-        f"{printable(match['term'])} {match['value']:+.2f}"
-        + (f" ({printable(', '.join(match['rules']))})" if match["rules"] else "")
-        for match in record["matches"]
-        if abs(match["value"]) >= INVISIBLE
-    )
-    matches = matches or ("only faint matches" if record["matches"] else "no match")
-    return f"{polarity or '      '}{GAP}{text}\n{' ' * 6}{GAP}{click.style(matches, dim=True)}\n"
+    found = [*(record["matches"] or ()), *record["category_matches"]]
+    by_category: dict[str, list[str]] = {}
+    for match in found:
+        # A negated word counts 0 in a category, and is listed to show why.
+        if abs(match["value"]) >= INVISIBLE or (match["negated"] and "category" in match):
+            rules = f" ({', '.join(match['rules'])})" if match["rules"] else ""
+            value = f"{match['value']:.3g}" if "category" in match else f"{match['value']:+.2f}"
+            by_category.setdefault(match.get("category", ""), []).append(f"{match['term']} {value}{rules}")
+    lines = [f"{name}{': ' * bool(name)}{', '.join(matches)}" for name, matches in by_category.items()]
+    lines = [
+        click.style(printable(line), dim=True) for line in lines or ["only faint matches" if found else "no match"]
+    ]
+    return "".join(f"{start:6}{GAP}{line}\n" for start, line in [(polarity, text), *(("", line) for line in lines)])
 
 
 def _coloured(text: str, value: float | None, faint: float = FAINT) -> str:

@@ -21,6 +21,11 @@ _OPTIONS = [
 ]
 
 
+def names_in(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> list[str] | None:
+    """For an option that may be repeated, and takes names with commas between."""
+    return [name.strip() for each in given for name in each.split(",") if name.strip()] if given else None
+
+
 def rule_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(_OPTIONS):
         command = option(command)

@@ -7,20 +7,20 @@ import click
 from lexfuse.cli.corpus import corpus_options
 from lexfuse.cli.groups import GroupedCommand
 from lexfuse.cli.reading import reading_options
-from lexfuse.cli.rules import lexicon_option, override_option, rule_options
+from lexfuse.cli.rules import lexicon_option, names_in, override_option, rule_options
 from lexfuse.cli.terminal import progress_bar
 from lexfuse.io.output import TABLE_FORMATS
-
-
-def _names(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> list[str] | None:
-    return [name.strip() for each in given for name in each.split(",") if name.strip()] if given else None
 
 
 @click.command(cls=GroupedCommand)
 @click.argument("corpora", nargs=-1, metavar="[CORPUS...|-]")
 @lexicon_option
 @click.option("--model", metavar="MODEL", help="Predict ratings with a model from `lexfuse train` instead.")
-@click.option("--keep", multiple=True, metavar="A,B", callback=_names, help="The input fields to keep.  [default: all]")
+@click.option(
+    "--keep", multiple=True, metavar="A,B", callback=names_in, help="The input fields to keep.  [default: all]"
+)
+@click.option("--categories", is_flag=True, help="Add a column for each category of the lexica.")
+@click.option("--category", multiple=True, metavar="A,B", callback=names_in, help="Add only these categories.")
 @click.option("--explain", is_flag=True, help="List each text's matches; a terminal shows them in colour.")
 @click.option("-o", "--output", metavar="OUT", help="The file to write, or a folder (out/) for a file per input.")
 @click.option("--scheduler", metavar="ADDRESS", help="Score those files on this Dask cluster.")
@@ -39,6 +39,7 @@ def score(
     output: str | None,
     to: str | None,
     scheduler: str | None,
+    category: list[str] | None,
     **given: Any,
 ) -> None:
     """Score every text of a corpus, keeping its rows and fields.
@@ -50,6 +51,7 @@ def score(
     Examples:
       lexfuse score tweets.jsonl.gz --keep id -o scores.parquet
       lexfuse score reviews.csv --text-field Review -l fused.parquet -o scores.xlsx
+      lexfuse score speeches/ -l liwc.dic --categories -o counts.csv
       lexfuse score 'shards/*.jsonl.gz' -o out/ --scheduler tcp://HOST:8786
       echo "Not bad at all :)" | lexfuse score --explain
     """
@@ -59,6 +61,7 @@ def score(
         raise click.UsageError("standard input cannot be both the lexicon and the corpus")
     from lexfuse.api.score import score, show_scores
 
+    given["categories"] = category or given["categories"]
     if not (output or to or scheduler) and sys.stdout.isatty():
         from lexfuse.cli.rows import RowPrinter
 

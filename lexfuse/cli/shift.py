@@ -16,6 +16,7 @@ from lexfuse.cli.terminal import print_table, progress_bar
     "--by", metavar="FIELD", help="Split one corpus by a field with two values; A is the one that sorts first."
 )
 @click.option("--between", nargs=2, metavar="A B", help="The two values of --by to compare, in this order.")
+@click.option("--category", metavar="NAME", help="Compare this category of the lexicon, in place of polarity.")
 @click.option(
     "--top", type=click.IntRange(1), default=20, show_default=True, help="Words on a terminal and in the plot."
 )

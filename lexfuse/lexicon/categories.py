@@ -1,6 +1,7 @@
 """A lexicon's categories, as the sparse matrix that scoring needs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -23,6 +24,53 @@ class Categories:
     starts: NDArray[np.int64]
     columns: NDArray[np.int32]
     weights: NDArray[np.float64]
+    in_context: NDArray[np.bool_]  # For each category: whether negation and the other text rules apply.
+
+    @cached_property
+    def entries(self) -> NDArray[np.int64]:
+        """The entry of each cell."""
+        return np.repeat(np.arange(len(self.words)), np.diff(self.starts))
+
+    def cells_of(self, entries: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """For each cell of these entries: its entry's place among them, and the cell. -1 is an entry without any."""
+        sizes = np.append(np.diff(self.starts), 0)[entries]
+        places = np.repeat(np.arange(len(entries)), sizes)
+        return places, np.arange(len(places)) + (self.starts[entries] - sizes.cumsum() + sizes)[places]
+
+    def only(self, chosen: NDArray[np.bool_]) -> "Categories":
+        """Some of the categories, with all the entries."""
+        kept = chosen[self.columns]
+        return replace(
+            self,
+            names=[name for name, is_chosen in zip(self.names, chosen, strict=True) if is_chosen],
+            is_mean=self.is_mean[chosen],
+            in_context=self.in_context[chosen],
+            starts=np.append(0, kept.cumsum())[self.starts],
+            columns=(chosen.cumsum(dtype=np.int32) - 1)[self.columns[kept]],
+            weights=self.weights[kept],
+        )
+
+    def of_entries(self, entries: NDArray[np.int64], words: list[str], wildcard: NDArray[np.bool_]) -> "Categories":
+        """Other words, each with the cells of one of these entries."""
+        return replace(self._with_cells(*self.cells_of(entries), len(words)), words=words, wildcard=wildcard)
+
+    def with_inherited(self) -> "Categories":
+        """Each entry also counts in the categories of the wildcards that match it, the closest of them first."""
+        stems = {self.words[entry][:-1]: entry for entry in np.flatnonzero(self.wildcard).tolist()}
+        pairs = [
+            (entry, other)
+            for entry, word in enumerate(self.words)
+            for other in (entry, *(stems.get(word[:end]) for end in range(len(word), word.rfind(" ") + 1, -1)))
+            if other is not None
+        ]
+        heirs, givers = np.array(pairs, np.int64).reshape(-1, 2).T
+        places, cells = self.cells_of(givers)
+        _, first = np.unique(heirs[places] * len(self.names) + self.columns[cells], return_index=True)
+        return self._with_cells(heirs[places[first]], cells[first], len(self.words))
+
+    def _with_cells(self, entries: NDArray[np.int64], cells: NDArray[np.int64], size: int) -> "Categories":
+        starts = np.searchsorted(entries, np.arange(size + 1))
+        return replace(self, starts=starts, columns=self.columns[cells], weights=self.weights[cells])
 
 
 def categories_of(table: "pa.Table", source: Source) -> Categories | None:
@@ -46,4 +94,5 @@ def categories_of(table: "pa.Table", source: Source) -> Categories | None:
         starts,
         pc.index_in(rows["category"], pa.array(names)).to_numpy()[order],
         pc.list_flatten(rows["label"]).to_numpy()[order].astype(np.float64),
+        np.array([category.in_context for category in source.categories]),
     )

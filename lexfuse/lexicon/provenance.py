@@ -36,6 +36,8 @@ class Category:
     # The stated range of a rating.
     low: float | None = None
     high: float | None = None
+    # The text rules apply, as they do to polarity: a negated word does not count, and an intensified one counts more.
+    in_context: bool = False
 
 
 @dataclass(frozen=True)
@@ -106,4 +108,4 @@ def _source(fields: dict[str, Any], version: int) -> Source:
 def _without_defaults(fields: list[tuple[str, Any]]) -> dict[str, Any]:
     """Hundreds of categories must fit in one cell of a spreadsheet."""
     stated = dict(fields)
-    return {"name": stated["name"]} if stated.get("is_mean") is False else stated
+    return {name: value for name, value in stated.items() if value} if stated.get("is_mean") is False else stated

@@ -62,6 +62,8 @@ class Methods:
                 note(
                     f"The scores do not record what {named} was made from; for that, run `lexfuse cite` on the lexicon"
                 )
+        if signed.stated("categories"):
+            methods.sentences.append("A category's score is its words' share of the tokens, and a rating's their mean.")
         if signed.stated("override"):
             methods.sentences.append("Some words' values were overridden.")
         methods.sentences.append(f"The run's signature is {signed.signature}.")

@@ -10,7 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from lexfuse.analysis.shifts import SIDES_KEY
+from lexfuse.analysis.shifts import MEASURE_KEY, SIDES_KEY
 from lexfuse.errors import LexfuseError
 from lexfuse.io.files import StrPath
 from lexfuse.io.printable import printable
@@ -35,7 +35,7 @@ def note_shift(table: pa.Table) -> None:
 def headline(table: pa.Table) -> list[str]:
     a, b = json.loads(table.schema.metadata[SIDES_KEY.encode()])
     sides = [
-        f"{letter}: {label(side['name'])}, mean polarity {side['polarity']:+.5f}, n = {side['texts']:,}"
+        f"{letter}: {label(side['name'])}, mean {label(_measure(table))} {side['polarity']:+.5f}, n = {side['texts']:,}"
         for letter, side in (("A", a), ("B", b))
     ]
     return [*sides, f"B − A: {b['polarity'] - a['polarity']:+.5f}"]
@@ -89,14 +89,18 @@ def plot_shift(table: pa.Table, top: int, output: StrPath) -> None:
             axes.text(0, top, words, ha="right" if rest > 0 else "left", va="center", fontsize="small")
         axes.locator_params("x", nbins=6)
         axes.set(xlim=(-reach, reach), ylim=(max(len(rows), 1) - 0.4, -0.6))
-        axes.set_xlabel("← makes B more negative          contribution to B − A          makes B more positive →")
+        is_polarity = _measure(table) == "polarity"
+        lower, higher = ("more negative", "more positive") if is_polarity else ("lower", "higher")
+        axes.set_xlabel(f"← makes B {lower}          contribution to B − A          makes B {higher} →")
         axes.set_title("\n".join(headline(table)), loc="left", fontsize="medium")
         axes.axvline(0, color="black", linewidth=0.8)
         axes.grid(color="#eeeeee")
         axes.set_axisbelow(True)
         kinds = [
-            Patch(label=f"{kind} word, weighs {'more' if more else 'less'} in B", **_style(colour, more))
-            for kind, colour in (("positive", POSITIVE), ("negative", NEGATIVE))
+            Patch(label=f"{kind}word, weighs {'more' if more else 'less'} in B", **_style(colour, more))
+            for kind, colour in (
+                (("positive ", POSITIVE), ("negative ", NEGATIVE)) if is_polarity else [("", POSITIVE)]
+            )
             for more in (True, False)
         ]
         signature = "\n".join(textwrap.wrap(printable(_signature(table)), 130))
@@ -110,6 +114,10 @@ def drawable(word: str) -> str:
     font = get_font(findfont("DejaVu Sans"))
     lacking = {each for each in word if unicodedata.category(each) == "So" and not font.get_char_index(ord(each))}
     return word.translate({ord(each): f"[{unicodedata.name(each, '?').lower()}]" for each in lacking})
+
+
+def _measure(table: pa.Table) -> str:
+    return table.schema.metadata[MEASURE_KEY.encode()].decode()
 
 
 def _signature(table: pa.Table) -> str:

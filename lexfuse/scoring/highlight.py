@@ -8,10 +8,13 @@ import polars as pl
 _STRETCHES = pl.List(pl.Struct({"text": pl.String, "value": pl.Float64}))
 
 
-def highlighted(texts: pl.Series, matches: pl.Series) -> pl.Series:
-    """Each text in pieces; those in a match have its value."""
-    rows = zip(texts.fill_null(""), matches.to_list(), strict=True)
-    return pl.Series("pieces", [list(_stretches(text, found or [])) for text, found in rows], _STRETCHES)
+def highlighted(texts: pl.Series, scores: pl.DataFrame) -> pl.DataFrame:
+    """With each text in `pieces`, those in a match with its value, and all further `category_matches` as one."""
+    rows = zip(texts.fill_null(""), scores["matches"].to_list(), strict=True)
+    pieces = pl.Series("pieces", [list(_stretches(text, found or [])) for text, found in rows], _STRETCHES)
+    lists = (column for column in scores if isinstance(column.dtype, pl.List) and column.name != "matches")
+    counted = [column for column in lists if "category" in column.head(0).explode().struct.fields]
+    return scores.with_columns(pieces, category_matches=pl.concat_list(counted) if counted else [])
 
 
 def _stretches(text: str, matches: list[dict[str, Any]]) -> Iterator[dict[str, object]]:

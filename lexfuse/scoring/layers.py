@@ -7,14 +7,16 @@ from functools import cached_property
 from itertools import compress
 
 import numpy as np
+import polars as pl
 
 from lexfuse.lexicon.calibration import Calibration
+from lexfuse.lexicon.categories import Categories
 from lexfuse.lexicon.loaded import Lexicon
 from lexfuse.scoring import tables
 from lexfuse.scoring.keys import Ints
 from lexfuse.scoring.passes import Looper
 from lexfuse.scoring.spelling import markup_table
-from lexfuse.scoring.tables import DISTANCES, Tables
+from lexfuse.scoring.tables import DISTANCES, Cells, Tables
 from lexfuse.scoring.vocabulary import Keyed, term_table
 from lexfuse.text.characters import WIDTH, Alphabet, alphabet_with
 from lexfuse.text.rules import PLACES, Rule, Rules
@@ -27,6 +29,12 @@ _DIGITS = 7
 class Layer:
     lexicon: Lexicon
     rules: Rules
+    categories: Categories | None = None  # Those that it counts. Their entries are the lexicon's.
+    owner: int = tables.NO_OWNER
+
+    @cached_property
+    def terms(self) -> pl.Series:
+        return pl.Series(self.lexicon.words, dtype=pl.String)
 
     @property
     def units(self) -> float:
@@ -59,7 +67,9 @@ def looper_for(layers: Sequence[Layer], numbers: bool = False, by_matches: bool 
 
     def terms_of(layer: Layer) -> Ints:
         def tokenise(texts: list[str], words: Ints) -> Keyed:
-            return Looper(_laid_out([layer], [words], alphabet, False), alphabet).token_keys(texts)
+            return Looper(
+                _laid_out([Layer(layer.lexicon, layer.rules)], [words], alphabet, False), alphabet
+            ).token_keys(texts)
 
         return term_table(layer.lexicon, layer.rules, list(layer.cues), alphabet, numbers, tokenise)
 
@@ -70,7 +80,8 @@ def _laid_out(layers: Sequence[Layer], terms: list[Ints], alphabet: Alphabet, by
     values = [_values(layer) for layer in layers]
     slots, entries = (np.cumsum([0, *map(len, each)]) for each in (terms, values))
     settings = [
-        (slots[number], entries[number], *_spelling_settings(layer), by_matches) for number, layer in enumerate(layers)
+        (slots[number], entries[number], *_spelling_settings(layer), by_matches, layer.owner)
+        for number, layer in enumerate(layers)
     ]
     return Tables(
         alphabet=alphabet.table,
@@ -81,10 +92,27 @@ def _laid_out(layers: Sequence[Layer], terms: list[Ints], alphabet: Alphabet, by
         scales=np.array([_scales(layer) for layer in layers]),
         cues=_stacked([np.array([[0, 0, 0], *layer.cues.values()], np.int64) for layer in layers]),
         rules=_stacked([_rules(layer.rules) for layer in layers]),
+        cells=_cells(layers),
         clues=np.zeros(1, np.uint32),
         factors=_stacked(
             [np.array([_factors(rule) for rule in layer.rules.rules]).reshape(-1, 2, DISTANCES) for layer in layers]
         ),
+    )
+
+
+def _cells(layers: Sequence[Layer]) -> Cells:
+    counting = [layer.categories for layer in layers if layer.categories]
+    firsts = np.cumsum([0, *(len(each.names) for each in counting)])
+    # As among the values, each layer's first entry stands for none.
+    sizes = (
+        np.diff(layer.categories.starts, prepend=0) if layer.categories else np.zeros(len(layer.lexicon.words) + 1, int)
+        for layer in layers
+    )
+    return Cells(
+        starts=np.concatenate([[0], *sizes]).cumsum(),
+        categories=np.concatenate([firsts[:0], *map(np.add, (each.columns for each in counting), firsts)]),
+        weights=np.concatenate([[], *(each.weights for each in counting)]),
+        unmatched=np.where(np.concatenate([[], *(each.is_mean for each in counting)]), np.nan, 0.0),
     )
 
 

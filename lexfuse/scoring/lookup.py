@@ -15,7 +15,7 @@ from lexfuse.lexicon.scales import described, spelled
 from lexfuse.lexicon.schema import LABEL, fused_schema
 from lexfuse.scoring.scorer import Scorer, Settings
 from lexfuse.text.normal import normal_word
-from lexfuse.text.rules import DEFAULT_LANGUAGE, rules_if_any
+from lexfuse.text.rules import DEFAULT_LANGUAGE, Rules, rules_if_any
 
 MAX_SUGGESTIONS = 5
 MIN_LIKENESS = 75
@@ -37,6 +37,7 @@ _ADDED = {
     "says": pa.list_(_SAY),
     "suggestions": pa.list_(pa.string()),
     "reason": pa.string(),
+    "categories": pa.list_(pa.struct({"term": pa.string(), "category": pa.string(), "value": pa.float64()})),
 }
 ANSWER = pa.schema([*fused_schema([]), *_ADDED.items()])
 
@@ -46,27 +47,38 @@ class Finder:
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
-        self._sources = lexicon.provenance.sources if lexicon.provenance else ()
+        self._sources = [each for each in lexicon.provenance.sources if each.has_polarity] if lexicon.provenance else []
         self._entries = {word: entry for entry, word in enumerate(lexicon.words)}
 
     def answer(self, query: str) -> dict[str, Any]:
         word, asked = normal_word(query), {"query": query, "lexicon": self._lexicon.name}
+        asked |= {"categories": self._categories(query)}
         parts, is_whole = ([self._entries[word]], True) if word in self._entries else self._matched(query)
         if is_whole:
             row = self._row(parts[0])
             return row | asked | {"says": self._says(row), "suggestions": [], "reason": self._reason(row)}
         near = [self._lexicon.words[entry] for entry in parts]
-        alike = process.extract(
-            word, self._lexicon.words, scorer=fuzz.ratio, limit=MAX_SUGGESTIONS, score_cutoff=MIN_LIKENESS
-        )
+        listed = self._lexicon.words or (self._lexicon.categories.words if self._lexicon.categories else [])
+        alike = process.extract(word, listed, scorer=fuzz.ratio, limit=MAX_SUGGESTIONS, score_cutoff=MIN_LIKENESS)
         suggestions = list(dict.fromkeys([*near, *(each for each, _, _ in alike)]))[:MAX_SUGGESTIONS]
         return asked | {"word": word, "sources": 0, "says": [], "suggestions": suggestions}
 
     @cached_property
     def _scorer(self) -> Scorer:
         """Compiled only for a word that is not listed as it was typed. It finds faint entries too."""
-        spelling = rules_if_any(self._lexicon.language or DEFAULT_LANGUAGE).plain
-        return Scorer(replace(self._lexicon, faint=0.0), Settings(spelling))
+        return Scorer(replace(self._lexicon, faint=0.0, categories=None), Settings(self._spelling))
+
+    @cached_property
+    def _counter(self) -> Scorer:
+        return Scorer(self._lexicon.only(np.array([], int)), Settings(self._spelling, explain=True))
+
+    @cached_property
+    def _spelling(self) -> Rules:
+        return rules_if_any(self._lexicon.language or DEFAULT_LANGUAGE).plain
+
+    def _categories(self, query: str) -> list[dict[str, Any]] | None:
+        """What the query counts for in each category, by the entries that match in it."""
+        return self._counter(query)["matches"] if self._lexicon.categories else None
 
     def _matched(self, query: str) -> tuple[list[int], bool]:
         """The entries that match, and whether one of them is all of the query."""

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from lexfuse.scoring.context import Weights, weigh
+from lexfuse.scoring.counting import Sums, count_categories
 from lexfuse.scoring.detection import ENGLISH, detect
 from lexfuse.scoring.jit import Array, hot_step, step
 from lexfuse.scoring.pieces import LINK, SENTENCE_END, Pieces, cut
@@ -16,6 +17,8 @@ from lexfuse.scoring.tables import (
     LAYER_WIDTH,
     MIX,
     NEGATIVE_BIAS,
+    NO_OWNER,
+    OWNER,
     POSITIVE_BIAS,
     SLOPE,
     UNITS,
@@ -48,12 +51,14 @@ class Scratch(NamedTuple):
     tokens: Tokens
     found: Found
     weights: Weights
+    sums: Sums
     evidence: Array  # For each language.
 
 
 class Results(NamedTuple):
     shares: Array  # Layers by SHARES by rows.
     counts: Array
+    categories: Array  # Categories by rows, filled beforehand with what a text without a match has.
     matches: Array  # A row for each match, if this has room for any,
     factors: Array  # and what the rules multiplied it by.
     tokens: Array  # Likewise for each of the first layer's tokens,
@@ -66,7 +71,7 @@ def score_rows(
     text: Array, bounds: Array, first_row: int, rows: int, tables: Tables, scratch: Scratch, results: Results
 ) -> int:
     """Score the rows that lie between the bounds. Stops early at a row that needs more letters or more room."""
-    spelled, pieces, tokens, found, weights, evidence = scratch
+    spelled, pieces, tokens, found, weights, sums, evidence = scratch
     for row in range(first_row, rows):
         size, state = spell(text[bounds[row] : bounds[row + 1]], tables.alphabet, tables.markup, spelled)
         if state == UNLEARNED or not _has_room(results, size * len(tables.scales)):
@@ -82,6 +87,11 @@ def score_rows(
             weigh(spelled.chars, tokens, count, found, values, tables, layer, weights)
             _add_up(scratch, count, piece_count > 0, settings[BY_MATCHES], tables, layer, row, results)
             results.counts[layer, LANGUAGE, row], results.counts[layer, IS_GARBLED, row] = language, state == GARBLED
+            if settings[OWNER] != NO_OWNER:
+                matched = results.counts[layer, MATCHED, row]
+                divisor = matched if settings[BY_MATCHES] else results.counts[settings[OWNER], TOKENS, row]
+                first = settings[FIRST_ENTRY]
+                count_categories(found, weights, matched, divisor, tables.cells, first, sums, results.categories, row)
             if len(results.matches):
                 _list_matches(scratch, count, layer, row, results)
             if len(results.tokens) and layer == 0:

@@ -1,6 +1,6 @@
 """How texts are scored, as users state it. Standard library only, so that `--help` is quick."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from lexfuse.data import bundled_fusion
@@ -18,10 +18,18 @@ class TextOptions:
     average: str = "tokens"
     numbers: bool = False  # Let entries such as `187` and `8)` match.
     override: StrPath | Mapping[str, float | None] | None = None  # Words to set or remove.
+    categories: bool | str | Sequence[str] = False  # All, or some. A lexicon with no polarity gives its own unasked.
 
     def __post_init__(self) -> None:
         if self.average not in AVERAGES:
             raise LexfuseError(f"--average {self.average}: is no way to average; choose {' or '.join(AVERAGES)}")
+        if not isinstance(self.categories, bool):
+            names = [self.categories] if isinstance(self.categories, str) else self.categories or ()
+            object.__setattr__(self, "categories", tuple(names) or False)
+
+    @property
+    def picked_categories(self) -> tuple[str, ...]:
+        return self.categories if isinstance(self.categories, tuple) else ()
 
     @property
     def bundle_language(self) -> str | None:

@@ -9,6 +9,7 @@ import numpy as np
 
 from lexfuse.scoring import jit
 from lexfuse.scoring.context import Weights
+from lexfuse.scoring.counting import Sums
 from lexfuse.scoring.detection import LANGUAGE_COUNT
 from lexfuse.scoring.keys import Ints
 from lexfuse.scoring.loop import (
@@ -71,21 +72,27 @@ class Looper:
         elif repaired:
             again, rows = self._run(Utf8.of([*repaired.values()]), False, False), [*repaired]
             results.shares[..., rows], results.counts[..., rows] = again.shares, again.counts
+            results.categories[:, rows] = again.categories
         return results
 
     def one(self, text: str) -> tuple[list[float], list[int]]:
-        """One text's shares and counts, layer after layer, in arrays that this thread has used before."""
+        """One text's shares and counts, layer after layer, in arrays that this thread has used before.
+
+        Its categories follow the shares.
+        """
         try:
-            loop, address, room, bounds, shares, counts, _ = self._local.call
+            loop, address, room, bounds, shares, counts, unmatched, _ = self._local.call
         except AttributeError:
-            loop, address, room, bounds, shares, counts, _ = self._local.call = self._one_call()
+            loop, address, room, bounds, shares, counts, unmatched, _ = self._local.call = self._one_call()
         data = text.encode("utf-8", "surrogatepass")
         if (size := len(data)) <= _KEPT_BYTES:
             room[:size], bounds[1] = data, size
+            if unmatched:
+                shares[-len(unmatched) :] = unmatched
             if loop(address) and not counts[IS_GARBLED]:
                 return shares.tolist(), counts.tolist()
         results = self.run(Utf8.of([text]))
-        return results.shares.ravel().tolist(), results.counts.ravel().tolist()
+        return np.append(results.shares, results.categories).tolist(), results.counts.ravel().tolist()
 
     def token_keys(self, texts: list[str]) -> tuple[Ints, Ints]:
         """Each token's key, and the text that it stands in."""
@@ -94,13 +101,18 @@ class Looper:
 
     def _one_call(self) -> tuple[Any, ...]:
         text, bounds, results = np.empty(_KEPT_BYTES, np.uint8), np.zeros(2, np.int64), self._results(1, 0, 0)
-        call = jit.Call(score_rows, text, bounds, 0, 1, self.tables, _scratch(_KEPT_BYTES), results)
-        views = map(memoryview, (text, bounds, results.shares.ravel(), results.counts.ravel()))
+        numbers, size = np.append(results.shares, results.categories), results.shares.size
+        results = results._replace(shares=numbers[:size].reshape(results.shares.shape), categories=numbers[size:, None])
+        call = jit.Call(score_rows, text, bounds, 0, 1, self.tables, _scratch(_KEPT_BYTES, self.tables), results)
+        views = map(memoryview, (text, bounds, numbers, results.counts.ravel(), self.tables.cells.unmatched))
         return call.function, call.address, *views, call
 
     def _run(self, texts: Utf8, matches: bool, tokens: bool) -> Results:
         rows, room = len(texts.bounds) - 1, len(texts.data) // 3 + 1000
-        text, scratch = np.frombuffer(texts.data, np.uint8), _scratch(int(np.diff(texts.bounds).max(initial=0)))
+        text, scratch = (
+            np.frombuffer(texts.data, np.uint8),
+            _scratch(int(np.diff(texts.bounds).max(initial=0)), self.tables),
+        )
         results, row, size = self._results(rows, room * matches, room * tokens), 0, len(text)
         while (row := jit.run(score_rows, size, text, texts.bounds, row, rows, self.tables, scratch, results)) < rows:
             if (pages := np.flatnonzero(scratch.spelled.pages)).size:
@@ -116,6 +128,7 @@ class Looper:
         return Results(
             shares=np.empty((layers, len(SHARES), rows)),
             counts=np.empty((layers, len(COUNTS), rows), np.int64),
+            categories=_unmatched(self.tables.cells.unmatched, rows),
             matches=np.empty((matches, len(MATCH_COLUMNS)), np.int64),
             factors=np.empty(matches),
             tokens=np.empty((tokens, len(TOKEN_COLUMNS)), np.int64),
@@ -124,17 +137,25 @@ class Looper:
         )
 
 
-def _scratch(longest_bytes: int) -> Scratch:
+def _unmatched(values: np.ndarray, rows: int) -> np.ndarray:
+    categories = np.zeros((len(values), rows))
+    categories[np.isnan(values)] = np.nan
+    return categories
+
+
+def _scratch(longest_bytes: int, tables: Tables) -> Scratch:
     """Memory that is never written to costs nothing, so the room is for the worst case."""
     # Arrays that start a whole number of pages apart would crowd into one corner of the processor's cache.
     size = (WIDTH * longest_bytes + 2 * PADDING) // 512 * 512 + 512 + 24
     rows = iter(np.empty((24, size), np.int64))
+    categories = len(tables.cells.unmatched) + 1
     return Scratch(
         Spelled(*islice(rows, 2), pages=np.zeros(0x110000 >> PAGE_BITS, np.uint8)),
         Pieces(*islice(rows, 5)),
         Tokens(*islice(rows, 6)),
         Found(*islice(rows, 4)),
         Weights(*(row.view(np.float64) for row in islice(rows, 2)), *rows),
+        Sums(np.zeros(categories), np.zeros(categories), np.zeros(categories, np.int64)),
         np.empty(LANGUAGE_COUNT, np.int64),
     )
 

@@ -1,6 +1,7 @@
 """The one scorer: lexica and text rules, compiled once, for one text or for many."""
 
 import hashlib
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property
@@ -11,12 +12,16 @@ import polars as pl
 
 from lexfuse import __version__
 from lexfuse.corpus.memory import as_text, as_texts, is_table, with_index_of
+from lexfuse.errors import LexfuseError
+from lexfuse.io.header import distinct
 from lexfuse.lexicon.calibration import CLASSES
 from lexfuse.lexicon.loaded import Lexicon
 from lexfuse.scoring import loop
 from lexfuse.scoring.batches import map_batches, utf8_of
+from lexfuse.scoring.categories import categories_digest, category_layers, chosen_categories, column_name
+from lexfuse.scoring.explanations import explanations, matches_of
 from lexfuse.scoring.layers import Layer, looper_for
-from lexfuse.scoring.loop import COUNTS, MATCH_COLUMNS, SHARES, Results
+from lexfuse.scoring.loop import COUNTS, SHARES, Results
 from lexfuse.text.rules import Rules
 
 # A lexicon's columns, in the order in which they are written.
@@ -30,7 +35,7 @@ COLUMNS = (
     *(f"p_{name}" for name in CLASSES),
 )
 _CLASSES = (*CLASSES, None)
-_EXPLAINED = ("value", "negated", "intensified", "rules", "start", "end")
+_WITHOUT_POLARITY = ("tokens", "matched")
 
 
 @dataclass(frozen=True)
@@ -40,22 +45,33 @@ class Settings:
     numbers: bool = False  # Let entries such as `187` and `8)` match.
     explain: bool = False
     override: Lexicon | None = None
+    categories: tuple[str, ...] = ()  # Names or patterns. Without any, all that the lexica came with are counted.
 
 
 class Scorer:
     """Call it on one text for a dict of scores, or on many for a polars frame. Threads may share it, and it pickles.
 
     The first lexicon's columns have the plain names, and each other's start with its name.
+    Categories come last, each under the name of its lexicon.
     """
 
     def __init__(self, lexica: Lexicon | Sequence[Lexicon], settings: Settings) -> None:
         self.lexica, self.settings = [lexica] if isinstance(lexica, Lexicon) else list(lexica), settings
         rules = settings.rules if isinstance(settings.rules, tuple) else (settings.rules,) * len(self.lexica)
-        changed = (each.overridden(settings.override) if settings.override else each for each in self.lexica)
-        self.layers = list(map(Layer, changed, rules))
+        self.layers, further = _layers(self.lexica, rules, settings)  # The first of these are one for each lexicon.
+        self._all_layers = [*self.layers, *further]
         self.language = rules[0].language or self.lexica[0].language
-        self._looper = looper_for(self.layers, settings.numbers, settings.average == "matched")
+        self._looper = looper_for(self._all_layers, settings.numbers, settings.average == "matched")
         self._prefixes = ["", *(f"{each.name}_" for each in self.lexica[1:])]
+        self._counted = [layer.categories for layer in self._all_layers if layer.categories]
+        self.categories = distinct(  # Their columns.
+            [
+                column_name(layer.lexicon, name)
+                for layer in self._all_layers
+                for name in (layer.categories.names if layer.categories else ())
+            ]
+        )
+        self._is_simple = len(self._all_layers) == 1 and not self._counted
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Scorer, ([replace(each, table=None) for each in self.lexica], self.settings)
@@ -69,12 +85,22 @@ class Scorer:
         return self.layers[0].lexicon
 
     @cached_property
+    def mean_ratings(self) -> dict[str, float]:
+        """For each column that is a mean over matches, the mean over all entries."""
+        cells = self._looper.tables.cells
+        sums, counts = (np.bincount(cells.categories, each, len(self.categories)) for each in (cells.weights, None))
+        rated = np.flatnonzero(np.isnan(cells.unmatched)).tolist()
+        return {self.categories[each]: float(sums[each] / max(counts[each], 1)) for each in rated}
+
+    @cached_property
     def signature(self) -> str:
         """What a paper should cite to name these very settings."""
         lexica = zip(self.lexica, self.layers, strict=True)
         parts = [f"lexicon:{each.name}@{digest(each)}|rules:{layer.rules.name}" for each, layer in lexica]
         parts += [f"average:{self.settings.average}", *["numbers:on"] * self.settings.numbers]
         parts += [f"override:{digest(self.settings.override)}"] if self.settings.override else []
+        if self._counted:
+            parts.append(f"categories:{','.join(self.settings.categories) or 'all'}@{categories_digest(self._counted)}")
         return "|".join([f"lexfuse:{__version__}", *parts])
 
     @overload
@@ -96,11 +122,17 @@ class Scorer:
 
     def _as_record(self, shares: list[float], counts: list[int]) -> dict[str, Any]:
         scores = _record(shares, counts)
-        if len(self._prefixes) > 1:
-            for layer, prefix in enumerate(self._prefixes[1:], 1):
-                record = _record(shares[layer * len(SHARES) :], counts[layer * len(COUNTS) :])
-                scores |= {prefix + name: value for name, value in record.items()}
-        scores["scored_as"] = scores["polarity_class"] and self.language
+        if self._is_simple:
+            scores["scored_as"] = scores["polarity_class"] and self.language
+            return scores
+        is_written, categories = scores["polarity_class"], shares[len(self._all_layers) * len(SHARES) :]
+        scores = {}
+        for layer, names in enumerate(self._names):
+            record = _record(shares[layer * len(SHARES) :], counts[layer * len(COUNTS) :])
+            scores |= {name: record[column] for column, name in names.items()}
+        scores["scored_as"] = is_written and self.language
+        for name, value in zip(self.categories, categories, strict=True):
+            scores[name] = value if is_written and not math.isnan(value) else None
         return scores
 
     def score_batch(self, texts: pl.Series) -> pl.DataFrame:
@@ -109,12 +141,39 @@ class Scorer:
 
     def _as_frame(self, results: Results) -> pl.DataFrame:
         columns: list[pl.Series] = []
-        for layer, prefix in enumerate(self._prefixes):
+        for layer, names in enumerate(self._names):
             scores = _columns(results.shares[layer], results.counts[layer])
-            scores += [self._explanations(results, layer, len(scores[0]))] if self.settings.explain else []
-            columns += [column.alias(prefix + column.name) for column in scores]
-        language = pl.Series("scored_as", [self.language] * len(CLASSES) + [None], pl.String)
-        return pl.DataFrame([*columns, language.gather(results.counts[0, loop.CLASS])])
+            columns += [column.alias(names[column.name]) for column in scores if column.name in names]
+            columns += self._explanations(results, layer) if self.settings.explain else []
+        classes = results.counts[0, loop.CLASS]
+        columns.append(pl.Series("scored_as", [self.language] * len(CLASSES) + [None], pl.String).gather(classes))
+        return pl.DataFrame([*columns, *self._category_columns(results.categories, classes == loop.NO_CLASS)])
+
+    @cached_property
+    def _names(self) -> list[dict[str, str]]:
+        """What each lexicon's columns are called. Where a category has the name, as `lm_positive`, they make way."""
+        return [
+            {
+                column: prefix + column + "_score" * (prefix + column in self.categories)
+                for column in (COLUMNS if lexicon.has_polarity else _WITHOUT_POLARITY)
+            }
+            for prefix, lexicon in zip(self._prefixes, self.lexica, strict=True)
+        ]
+
+    def _category_columns(self, values: np.ndarray, is_blank: np.ndarray) -> list[pl.Series]:
+        values[:, is_blank] = np.nan
+        has_nulls = np.isnan(self._looper.tables.cells.unmatched) | is_blank.any()
+        named = zip(self.categories, values, has_nulls.tolist(), strict=True)
+        return [pl.Series(name, column, nan_to_null=nulls) for name, column, nulls in named]
+
+    def _explanations(self, results: Results, layer: int) -> list[pl.Series]:
+        """`matches`, and for a lexicon with both a polarity and categories, `category_matches`."""
+        counting = [number for number, each in enumerate(self._all_layers) if each.owner == layer]
+        groups = filter(None, ([layer] * self.lexica[layer].has_polarity, counting))
+        return [
+            explanations(results, self._all_layers, numbers).alias(self._prefixes[layer] + name)
+            for numbers, name in zip(groups, ("matches", "category_matches"), strict=False)
+        ]
 
     def matches(self, texts: Iterable[str | None], layer: int = 0) -> pl.DataFrame:
         """A row for each match of one lexicon: the loop's columns, `value`, `factor`, `negated` and `intensified`."""
@@ -127,35 +186,28 @@ class Scorer:
     def match_batch(self, texts: pl.Series, layer: int = 0) -> tuple[pl.DataFrame, np.ndarray]:
         """The matches, and each text's count of tokens."""
         results = self._looper.run(utf8_of(texts), matches=True)
-        return self._matches(results, layer), results.counts[layer, loop.TOKENS]
+        return matches_of(results, self._all_layers, layer), results.counts[layer, loop.TOKENS]
 
-    def _matches(self, results: Results, layer: int) -> pl.DataFrame:
-        found = pl.DataFrame(dict(zip(MATCH_COLUMNS, results.matches.T, strict=True)) | {"factor": results.factors})
-        rules = self.layers[layer].rules.rules
+    def check_polarity(self, remedy: str) -> None:
+        for lexicon in self.lexica:
+            if not lexicon.has_polarity:
+                raise LexfuseError(f"{lexicon.name}: has categories and no polarity; {remedy}")
 
-        def acted(family: str) -> pl.Expr:
-            return pl.col("rules") & sum(1 << bit for bit, rule in enumerate(rules) if rule.family == family) != 0
 
-        return (found.filter(layer=layer) if len(self.layers) > 1 else found).select(
-            pl.exclude("layer", "units"),
-            value=(pl.col("units") / self.layers[layer].units).round_sig_figs(12),
-            negated=acted("negation") & (pl.col("factor") < 0),
-            intensified=acted("intensity"),
+def _layers(lexica: Sequence[Lexicon], rules: Sequence[Rules], settings: Settings) -> tuple[list[Layer], list[Layer]]:
+    """Each lexicon's first layer, which counts its tokens, and then the further layers of all."""
+    override, layers = settings.override, []
+    if override and not any(each.has_polarity for each in lexica) and not np.isnan(override.values).all():
+        raise LexfuseError(
+            f"{override.name}: gives polarities, and {lexica[0].name} has none; list only words to remove"
         )
-
-    def _explanations(self, results: Results, layer: int, rows: int) -> pl.Series:
-        found, rules = self._matches(results, layer), self.layers[layer].rules.rules
-        sets, which = np.unique(found["rules"].to_numpy(), return_inverse=True)
-        names = [[rule.name for bit, rule in enumerate(rules) if each >> bit & 1] for each in sets.tolist()]
-        found = found.with_columns(rules=pl.Series(names, dtype=pl.List(pl.String)).gather(which))
-        match = pl.struct(self._words[layer].gather(found["entry"]).alias("term"), *_EXPLAINED)
-        listed = found.select("row", matches=match).set_sorted("row").group_by("row").agg("matches")
-        every_row = pl.select(row=pl.int_range(rows))
-        return every_row.join(listed, "row", "left", maintain_order="left")["matches"].fill_null([])
-
-    @cached_property
-    def _words(self) -> list[pl.Series]:
-        return [pl.Series(layer.lexicon.words, dtype=pl.String) for layer in self.layers]
+    for number, names in enumerate(chosen_categories(lexica, settings.categories)):
+        lexicon, own_rules = lexica[number], rules[number]
+        polar = (
+            [Layer(lexicon.overridden(override) if override else lexicon, own_rules)] if lexicon.has_polarity else []
+        )
+        layers.append([*polar, *category_layers(lexicon, names, own_rules, number, override)])
+    return [each[0] for each in layers], [layer for each in layers for layer in each[1:]]
 
 
 def _record(shares: list[float], counts: list[int]) -> dict[str, Any]:
@@ -189,6 +241,8 @@ def _columns(shares: np.ndarray, counts: np.ndarray) -> list[pl.Series]:
 
 def digest(lexicon: Lexicon) -> str:
     """Of the words, their values and the calibration alone, so that it is the same whichever format they came in."""
+    if lexicon.categories and not lexicon.has_polarity:
+        return categories_digest([lexicon.categories])
     entries = pl.DataFrame({"word": lexicon.words, "wildcard": lexicon.wildcard, "value": lexicon.values})
     millionths = (pl.col("value") * 1e6).round().cast(pl.Int64, strict=False)
     lines = entries.sort("word", "wildcard").select("word", "wildcard", millionths).write_csv(quote_style="never")

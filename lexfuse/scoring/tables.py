@@ -21,14 +21,24 @@ CUE = (1 << _FLAG_SHIFT) - 1 - ENTRY
 STEM, PREFIX, FIRST_HALF, SECOND_HALF = range(2, 6)
 
 # The columns of `Tables.layers`, `scales`, `cues` and `rules`.
-FIRST_SLOT, FIRST_ENTRY, LONGEST_STEM, LONGEST_PREFIX, OPTIONAL_ACCENTS, BY_MATCHES, LAYER_WIDTH = range(7)
+FIRST_SLOT, FIRST_ENTRY, LONGEST_STEM, LONGEST_PREFIX, OPTIONAL_ACCENTS, BY_MATCHES, OWNER, LAYER_WIDTH = range(8)
 UNITS, FAINT, SLOPE, MIX, NEGATIVE_BIAS, POSITIVE_BIAS = range(6)
 ITS_RULES, ITS_CONDITIONS, CARRIES = range(3)
 AHEAD, BEHIND, FAMILY, IN_SENTENCE, ENDS_ITS_CLAUSE, CONDITION, IS_MUTE, IS_SPENT = range(8)
 
+NO_OWNER = -1  # Only a layer of categories has one: the layer whose tokens they are shares of.
 NO_FAMILY, NEGATION, INTENSITY = range(3)
 ALWAYS, ONLY_BEFORE, UNLESS_AFTER, LAST_IN_CLAUSE, CAPITALISED = range(5)
 DISTANCES = 12  # Beyond this many tokens, a rule's factor stays the same.
+
+
+class Cells(NamedTuple):
+    """The categories of all layers. An entry's cells run from its start to the next one's."""
+
+    starts: Array  # Numbered as `Tables.values` is.
+    categories: Array
+    weights: Array
+    unmatched: Array  # For each category, what a text without a match has: 0 for a share, and NaN for a mean.
 
 
 class Tables(NamedTuple):
@@ -43,6 +53,7 @@ class Tables(NamedTuple):
     cues: Array  # Layers by cues. A cue is a word that rules mention; its rules and conditions are bits.
     rules: Array  # Layers by rules.
     factors: Array  # Layers by rules by whether the entry is negative by distance.
+    cells: Cells
     clues: Array  # What tells languages apart. If they are more than a 0, only English rows are scored.
 
 
