@@ -14,24 +14,16 @@ from lexfuse.scoring.loop import evidence_divisor
 from lexfuse.scoring.scorer import Scorer, Settings
 from lexfuse.text.rules import Rules
 
-# Labels within this share of their range from its middle are neutral: 3 of 1 to 5, and 5 and 6 of 1 to 10.
-NEUTRAL_BAND = 0.125
 # The default calibration counts for as much as this many rows.
 PRIOR_ROWS = 5.0
 # Both log odds stay under this, so that a text with no match is neutral whatever the labels were.
 _HIGHEST_BIAS = -0.05
 
 
-def classes_of(labels: Floats) -> NDArray[np.int64]:
-    """0 is negative, 1 neutral and 2 positive."""
-    leaning = (labels - labels.min()) / np.ptp(labels) - 0.5
-    return 1 + (leaning > NEUTRAL_BAND).astype(np.int64) - (leaning < -NEUTRAL_BAND)
-
-
 def fit_calibration(
     lexicon: Lexicon, rules: Rules, texts: pl.Series, classes: NDArray[np.int64], weights: Floats | None = None
 ) -> Calibration:
-    """The calibration under which the classes are likeliest."""
+    """The calibration under which the classes are likeliest. 0 is negative, 1 neutral and 2 positive."""
     scores = Scorer(lexicon, Settings(rules))(texts).select("positive", "negative", "tokens").fill_null(0)
     positive, negative, tokens = scores.to_numpy().T
     # In units of a typical entry, so that one prior suits every scale.

@@ -1,5 +1,6 @@
 """Fitting each lexicon's trust to labelled text."""
 
+import logging
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,7 +11,8 @@ import numpy as np
 import polars as pl
 from scipy import optimize
 
-from lexfuse.adaptation.calibration import classes_of, fit_calibration
+from lexfuse.adaptation.calibration import fit_calibration
+from lexfuse.corpus.classes import label_classes, neutral_labels
 from lexfuse.corpus.labelled import read_training_rows
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.fusion.pooling import Pooling
@@ -19,6 +21,8 @@ from lexfuse.lexicon.loaded import FAINT_IN_A_FUSION, Lexicon
 from lexfuse.lexicon.scales import Floats
 from lexfuse.scoring.scorer import Scorer, Settings
 from lexfuse.scoring.usage import usage
+
+note = logging.getLogger("lexfuse").info
 
 # A few weights need no more rows than this, evenly spread over a corpus.
 MAX_ROWS = 10_000
@@ -73,10 +77,15 @@ class LabelledTexts:
 
     def settings(self, pooling: Pooling, posterior: Posterior) -> dict[str, Any]:
         """What the finished fusion records of them."""
-        texts = pl.concat(rows["text"] for rows in self.rows)
-        classes = np.concatenate([classes_of(rows["label"].to_numpy()) for rows in self.rows])
-        calibration = fit_calibration(_lexicon_of(pooling, posterior), pooling.rules, texts, classes)
         names = [Path(each).name if isinstance(each, str | Path) else "a table" for each in self.corpora]
+        if not all(neutral_labels(rows) and rows["label"].to_numpy().max() > 0 for rows in self.rows):
+            note("The labels may be only a part of their scale, so the classes keep their default calibration")
+            return {"calibrated_on": names}
+        texts = pl.concat(rows["text"] for rows in self.rows)
+        classes = np.concatenate(
+            [label_classes(rows, None, name) + 1 for rows, name in zip(self.rows, names, strict=True)]
+        )
+        calibration = fit_calibration(_lexicon_of(pooling, posterior), pooling.rules, texts, classes)
         return {"calibrated_on": names, **calibration.as_settings()}
 
 

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from lexfuse.corpus.classes import label_classes, labels_by_class
 from lexfuse.corpus.labelled import check_labels_differ
 from lexfuse.errors import LexfuseError
 from lexfuse.evaluation.blame import most_to_blame
-from lexfuse.evaluation.classes import label_classes, labels_by_class
 from lexfuse.evaluation.statistics import accuracy_interval, paired_p, spearman, spearman_interval
 from lexfuse.lexicon.calibration import CLASSES
 from lexfuse.scoring.scorer import Scorer

@@ -3,26 +3,13 @@ import polars as pl
 import pytest
 
 import lexfuse
-from lexfuse.adaptation.calibration import classes_of, fit_calibration
+from lexfuse.adaptation.calibration import fit_calibration
 from lexfuse.lexicon.calibration import Calibration
 from lexfuse.lexicon.loaded import Lexicon
 from lexfuse.scoring.scorer import Scorer, Settings
 from lexfuse.text.rules import Rules
 
 PROBABILITIES = ["p_negative", "p_neutral", "p_positive"]
-
-
-@pytest.mark.parametrize(
-    ("labels", "classes"),
-    [
-        ([0, 1], [0, 2]),
-        ([-1, 0, 1], [0, 1, 2]),
-        ([1, 2, 3, 4, 5], [0, 0, 1, 2, 2]),
-        ([1, 4, 5, 6, 7, 10], [0, 0, 1, 1, 2, 2]),
-    ],
-)
-def test_the_middle_of_a_scale_is_neutral(labels, classes):
-    assert classes_of(np.array(labels, float)).tolist() == classes
 
 
 def test_the_fit_recovers_the_calibration_that_drew_the_classes():
@@ -47,3 +34,8 @@ def test_no_match_stays_neutral_under_labels_that_have_no_neutral():
     calibration = fit_calibration(lexicon, Rules(), texts, np.array([2, 0, 2] * 200))
     scorer = Scorer(Lexicon.of(["good"], calibration=calibration), Settings())
     assert scorer(["tea", "tea " * 5000])["polarity_class"].to_list() == ["neutral"] * 2
+
+
+def test_labels_from_the_top_of_a_scale_fit_no_classes(cafe):
+    rows = pl.DataFrame({"text": ["tasty", "tea", "stale"] * 20, "label": [5, 4, 3] * 20})
+    assert lexfuse.scorer(lexfuse.fuse([cafe], calibrate=rows)).lexicon.calibration is None

@@ -13,7 +13,12 @@ NEUTRAL_REACH = 0.099
 
 def label_classes(rows: pl.DataFrame, neutral: tuple[float, float] | None, origin: str) -> np.ndarray:
     """For rows from `read_labelled`. `neutral` is the lowest and the highest neutral label, if the user has said."""
-    low, high = neutral or _neutral_labels(rows, origin)
+    if not (neutral := neutral or neutral_labels(rows)):
+        raise LexfuseError(
+            f"{origin}: has {listed(rows)}, which may be only a part of the scale; "
+            "say which labels are neutral, as in --neutral-labels 3 3"
+        )
+    low, high = neutral
     if not low <= high:
         raise LexfuseError(f"--neutral-labels {low:g} {high:g}: the lower label comes first")
     labels = rows["label"].to_numpy()
@@ -32,16 +37,14 @@ def labels_by_class(rows: pl.DataFrame, classes: np.ndarray) -> dict[str, list[s
     return {name: list(dict.fromkeys(each[:1] + each[-1:])) for name, each in zip(CLASSES, written, strict=True)}
 
 
-def _neutral_labels(rows: pl.DataFrame, origin: str) -> tuple[float, float]:
+def neutral_labels(rows: pl.DataFrame) -> tuple[float, float] | None:
+    """The lowest and the highest; None if the labels may be only a part of their scale."""
     lowest, highest = rows["label"].to_numpy().min(), rows["label"].to_numpy().max()
     if in_words(rows).any() and not rows["_written"].str.contains("(?i)true|false").any():
         return 0, 0
     if lowest < 0:
         lowest, highest = -max(-lowest, highest), max(-lowest, highest)
     elif lowest > max(1, highest / 5):
-        raise LexfuseError(
-            f"{origin}: has {listed(rows)}, which may be only a part of the scale; "
-            "say which labels are neutral, as in --neutral-labels 3 3"
-        )
+        return None
     middle, reach = (lowest + highest) / 2, NEUTRAL_REACH * (highest - lowest)
     return middle - reach, middle + reach
