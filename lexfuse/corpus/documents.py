@@ -20,7 +20,7 @@ from lexfuse.io.inputs import InputFile, check_size
 TIMES = r"(\d[\d:,.]+) +--> +(\d[\d:,.]+)"
 # The text runs to an empty line, or to the next subtitle's number and times.
 CUE = re.compile(rf"^{TIMES}.*((?:\n(?!\d*\n?{TIMES}).+)*)", re.MULTILINE)
-STYLING = re.compile(r"</?[A-Za-z\d][^<>]*>|\{\\[^{}]*\}")
+STYLING = re.compile(r"</?[A-Za-z][^<>]*>|<[\d:.]+>|\{\\[^{}]*\}")
 
 
 def plain_batches(blocks: Iterable[Block], origin: str, request: Request) -> Iterator[Batch]:

@@ -11,7 +11,7 @@ from lexfuse.corpus.documents import plain_batches, subtitle_batches
 from lexfuse.corpus.jsonarrays import array_batches, find_array
 from lexfuse.corpus.jsonrows import line_batches
 from lexfuse.corpus.options import CorpusOptions
-from lexfuse.errors import LexfuseError
+from lexfuse.errors import LexfuseError, UnreadFormat
 from lexfuse.io.chunks import Chunk, peek
 from lexfuse.io.delimited import Dialect
 from lexfuse.io.separators import TableHead, table_head
@@ -36,6 +36,8 @@ def text_batches(
         return iter(())
     if named in ("parquet", "xlsx"):
         raise LexfuseError(f"{origin}: is not {named}; name its format with --input-format")
+    if named is None and head.startswith(b"<?xml"):
+        raise UnreadFormat(f"{origin}: is XML; write its texts as CSV, for example with pandas.read_xml")
     if re.match(rb"[^\r\n]*\r+[^\r\n]", head) and head.count(b"\r") > head.count(b"\n"):  # As Excel for the Mac did.
         head, chunks = head.replace(b"\r\n", b"\n").replace(b"\r", b"\n"), with_line_feeds(chunks)
     if named in (None, "json") and (script := re.match(ASSIGNMENT, head)):

@@ -57,6 +57,7 @@ def test_standard_input_is_known_by_content(read, monkeypatch, content, texts):
         (b"{'text': 'a'}\n", "line 1: is not valid JSON"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0", "not text"),
         (b"PAR1\x15\x00 and no more", "cut off"),
+        (b'<?xml version="1.0"?>\n<a>good</a>\n', "is XML"),
         (b"", "is empty"),
     ],
 )
