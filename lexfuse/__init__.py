@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from lexfuse.api.bench import bench
     from lexfuse.api.cite import cite
     from lexfuse.api.convert import convert
+    from lexfuse.api.extend import extend
     from lexfuse.api.features import LexiconFeatures
     from lexfuse.api.formats import formats
     from lexfuse.api.fuse import fuse
@@ -31,6 +32,7 @@ __all__ = [
     "bench",
     "cite",
     "convert",
+    "extend",
     "formats",
     "fuse",
     "induce",

@@ -90,7 +90,7 @@ class SentimentIntensityAnalyzer:
     def polarity_scores(self, text: str | float | None) -> dict[str, float]:
         """`neg`, `neu` and `pos` are shares of the text. `compound` lies beyond ±0.05 unless the text is neutral.
 
-        A blank text scores 0, and a missing one NaN.
+        A blank text scores 0, and NaN one that is missing or in a language with no bundle.
 
         >>> analyzer.polarity_scores("It is Tuesday")
         {'neg': 0.0, 'neu': 1.0, 'pos': 0.0, 'compound': 0.0}
@@ -100,7 +100,8 @@ class SentimentIntensityAnalyzer:
         scores = self._scorer(text)
         positive, negative, name = scores["positive"], scores["negative"], scores["polarity_class"]
         if name is None:
-            return dict.fromkeys(("neg", "neu", "pos", "compound"), math.nan if as_text(text) is None else 0.0)
+            is_unread = scores["tokens"] is None or as_text(text) is None
+            return dict.fromkeys(("neg", "neu", "pos", "compound"), math.nan if is_unread else 0.0)
         if not (positive or negative):
             return {"neg": 0.0, "neu": 1.0, "pos": 0.0, "compound": 0.0}
 
@@ -138,4 +139,5 @@ class SentimentIntensityAnalyzer:
             if value != original.get(word)
         }
         # Without its provenance a lexicon has no range, and scripts give a word -100 to let it decide alone.
-        return Scorer(replace(kept, provenance=None), replace(self._original.settings, override=load_override(changes)))
+        settings = replace(self._original.settings, override=load_override(changes))
+        return type(self._original)(replace(kept, provenance=None), settings)

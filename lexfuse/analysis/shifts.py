@@ -62,7 +62,7 @@ class TwoSides:
         self._measure = _measure_of(scorer)
         # The words' parts are the values that `score --explain` lists, so they add up to the very score that it gives.
         explains = scorer.settings.explain
-        self._scorer = scorer if explains else Scorer(scorer.lexica, replace(scorer.settings, explain=True))
+        self._scorer = scorer if explains else type(scorer)(scorer.lexica, replace(scorer.settings, explain=True))
         self._by, self._origins = by, _names(corpora)
         self._sides = _chosen(between, by) if by else self._origins
         request = Request(options.text_field or "text", (by,) if by else ())

@@ -5,8 +5,7 @@ import pyarrow as pa
 
 from lexfuse.api.arguments import Corpus, reading_of
 from lexfuse.api.contenders import contenders, scorers_apart
-from lexfuse.api.job import names_lexicon
-from lexfuse.api.scorer import as_list
+from lexfuse.api.scorer import as_list, names_lexicon
 from lexfuse.authorship.settings import TrainingSettings
 from lexfuse.corpus.labelled import MissingCodes
 from lexfuse.corpus.memory import corpora_in

@@ -1,11 +1,18 @@
 from lexfuse.analysis.signed import signed_by
+from lexfuse.data import in_language
 from lexfuse.lexicon.loaded import LexiconLike
 from lexfuse.lexicon.loading import load_lexica
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
 from lexfuse.report.methods import Methods
 
 
-def cite(source: LexiconLike = "bundled", *, bibtex: bool = False, options: ReadOptions = DEFAULTS) -> str:
+def cite(
+    source: LexiconLike = "bundled",
+    *,
+    bibtex: bool = False,
+    language: str | None = None,
+    options: ReadOptions = DEFAULTS,
+) -> str:
     """A paragraph for a methods section and its references, or with `bibtex` the references as BibTeX entries.
 
     `source` is a lexicon, scores in Parquet, xlsx or an Arrow table, or the signature that a run printed.
@@ -14,6 +21,9 @@ def cite(source: LexiconLike = "bundled", *, bibtex: bool = False, options: Read
     >>> "SentiVAE (Hoyle et al., 2019)" in " ".join(lexfuse.cite().split())
     True
     """
+    source = in_language(source, language)
     signed = signed_by(source)
-    methods = Methods.of_scores(signed) if signed else Methods.of_lexica(load_lexica([source], options, categories=None))
+    methods = (
+        Methods.of_scores(signed) if signed else Methods.of_lexica(load_lexica([source], options, categories=None))
+    )
     return methods.written(bibtex)

@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pyarrow as pa
 
+from lexfuse.data import in_language
 from lexfuse.io.files import StrPath
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
 from lexfuse.lexicon.read import LexiconSource, as_sources, read_lexica, read_table
@@ -31,7 +32,7 @@ def convert(
     """Read lexica into one table of `word`, `lexicon`, `label` and `wildcard`. A single fused table stays fused.
 
     With `categories`, the table also has a row for each word in each `category`. The keywords from `format` on are the
-    fields of `ReadOptions`.
+    fields of `ReadOptions`; `language` also says whose bundle `bundled` is.
 
     >>> import pyarrow as pa
     >>> ratings = pa.table({"word": ["snug", "soggy"], "score": [8, 3]})
@@ -39,7 +40,7 @@ def convert(
     [[8.0], [3.0]]
     """
     stated = {key: value for key, value in locals().items() if key in vars(DEFAULTS) and value is not None}
-    sources, options = as_sources(sources), replace(options, **stated)
+    sources, options = [in_language(each, language) for each in as_sources(sources)], replace(options, **stated)
     if output is not None:
         check_target(output, to, [*sources, options.format])
     table = (

@@ -5,6 +5,7 @@ import pyarrow as pa
 
 from lexfuse.api.arguments import Corpus
 from lexfuse.corpus.options import CorpusOptions
+from lexfuse.data import if_bundled, in_language
 from lexfuse.fusion.findings import explanation
 from lexfuse.fusion.models import Fuser
 from lexfuse.fusion.options import MODELS
@@ -45,7 +46,7 @@ def fuse(
     >>> fused.column_names[:2]
     ['word', 'polarity']
     """
-    sources = as_sources(sources) or ["bundled"]
+    sources = [in_language(each, if_bundled(language)) for each in as_sources(sources) or ["bundled"]]
     corpora = [] if calibrate is None else list(calibrate) if isinstance(calibrate, list | tuple) else [calibrate]
     inputs = [*sources, *corpora, options.format]
     labelled = None

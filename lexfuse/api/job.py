@@ -1,27 +1,40 @@
 """From `score`'s arguments to its job."""
 
-from lexfuse.api.scorer import scorer
+from lexfuse.api.scorer import as_list, names_lexicon, scorer
 from lexfuse.errors import LexfuseError
 from lexfuse.io.files import StrPath
 from lexfuse.lexicon.loaded import Lexica
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
 from lexfuse.scoring.job import Job
 from lexfuse.scoring.options import TextOptions
+from lexfuse.scoring.routing import Router
 from lexfuse.scoring.scorer import Scorer
 
 
 def job_of(
-    lexicon: Lexica | Scorer | None, model: StrPath | None, explain: bool, options: ReadOptions, text: TextOptions
+    lexicon: Lexica | Scorer | None,
+    model: StrPath | None,
+    explain: bool,
+    options: ReadOptions,
+    text: TextOptions,
+    language_field: str | None = None,
 ) -> Job:
     if model is None:
-        chosen = compiled(lexicon, text, options, explain)
-        return Job(chosen.signature, chosen)
-    if names_lexicon(lexicon) or _has_settings(text, options, explain):
+        is_general = language_field and not isinstance(lexicon, Scorer) and as_list(lexicon) == as_list(None)
+        chosen = compiled(None if is_general else lexicon, text, options, explain)
+        return _by_language(chosen, language_field) if language_field else Job(chosen.signature, chosen)
+    if names_lexicon(lexicon) or language_field or _has_settings(text, options, explain):
         raise LexfuseError("--model scores without a lexicon or text rules; leave out either it or them")
     from lexfuse.authorship.saved import load_model
 
     loaded = load_model(model)
     return Job(loaded.signature, model=loaded)
+
+
+def _by_language(chosen: Scorer, field: str) -> Job:
+    if not isinstance(chosen, Router):
+        raise LexfuseError("--language-field picks a bundled lexicon for each row; leave out -l and --language")
+    return Job(f"{chosen.signature}|language-field:{field}", chosen, language_field=field)
 
 
 def compiled(lexicon: Lexica | Scorer | None, text: TextOptions, options: ReadOptions, explain: bool = False) -> Scorer:
@@ -30,10 +43,6 @@ def compiled(lexicon: Lexica | Scorer | None, text: TextOptions, options: ReadOp
     if _has_settings(text, options, explain):
         raise LexfuseError("a compiled scorer has its settings already; give them to `lexfuse.scorer`")
     return lexicon
-
-
-def names_lexicon(lexicon: Lexica | Scorer | None) -> bool:
-    return bool(lexicon) if isinstance(lexicon, list | tuple) else lexicon is not None
 
 
 def _has_settings(text: TextOptions, options: ReadOptions, explain: bool) -> bool:

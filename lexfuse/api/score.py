@@ -36,6 +36,7 @@ def score(
     categories: bool | str | Sequence[str] = False,
     explain: bool = False,
     language: StrPath | None = None,
+    language_field: str | None = None,
     plain: bool = False,
     average: str = "tokens",
     numbers: bool = False,
@@ -55,6 +56,7 @@ def score(
     With `output`, rows are streamed to that file (`-` is standard output), and their `Totals` come back.
     An `output` that is a folder, or ends in a slash, gets one file for each input; a Dask `scheduler` can do the work.
     `lexicon` is a file, a table, a dict of words and values, a list of those, or what `scorer` returned.
+    With neither it nor `language`, each row is scored in the language that `language_field` names, or else in its own.
     `categories` adds a column for each category of the lexica if it is True, or for those that it names.
 
     >>> import pandas as pd
@@ -66,12 +68,19 @@ def score(
     if scheduler and not to_folder:
         raise LexfuseError("--scheduler writes one output for each shard; name a folder for them, as in -o out/")
     check_output(None if to_folder else output, [*as_list(lexicon), model, language, override])
-    job = job_of(lexicon, model, explain, options, TextOptions(language, plain, average, numbers, override, categories))
+    text = TextOptions(language, plain, average, numbers, override, categories)
+    job = job_of(lexicon, model, explain, options, text, language_field)
     reading, keep = reading_of(corpus_options, text_field), [keep] if isinstance(keep, str) else keep
     corpora = corpora_in(corpus, strings_are_texts=True)
     if output is None and len(corpora) == 1 and not isinstance(corpora[0], str | os.PathLike):
         return add_columns(corpora[0], job, reading.text_field, keep)
-    shared: dict[str, Any] = {"fields": job.fields, "keep": keep, "metadata": job.metadata, "progress": progress}
+    shared: dict[str, Any] = {
+        "fields": job.fields,
+        "required": job.required,
+        "keep": keep,
+        "metadata": job.metadata,
+        "progress": progress,
+    }
     if output is None:
         result, totals = appended_table(corpora, job.compute, reading, **shared)
     elif to_folder:
@@ -93,6 +102,7 @@ def show_scores(
     model: StrPath | None,
     keep: Sequence[str] | None,
     explain: bool,
+    language_field: str | None,
     options: ReadOptions,
     corpus_options: CorpusOptions,
     **text_options: Any,
@@ -100,13 +110,13 @@ def show_scores(
     """`score` for a person: hands over records as they are ready. Explained ones have their text as `pieces`."""
     from lexfuse.scoring.highlight import highlighted
 
-    job = job_of(lexicon, model, explain, options, TextOptions(**text_options))
+    job = job_of(lexicon, model, explain, options, TextOptions(**text_options), language_field)
 
     def compute(frame: pl.DataFrame) -> pl.DataFrame:
         scores = job.compute(frame)
         return highlighted(frame["text"], scores) if job.explains else scores
 
-    batches = appended_batches(corpora, compute, corpus_options, fields=job.fields, keep=keep)
+    batches = appended_batches(corpora, compute, corpus_options, fields=job.fields, required=job.required, keep=keep)
     for records in batches:
         show(records)
     job.report(batches.totals)

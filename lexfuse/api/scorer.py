@@ -9,6 +9,7 @@ from lexfuse.lexicon.options import DEFAULTS, ReadOptions
 from lexfuse.scoring.bundled import bundled_lexicon
 from lexfuse.scoring.categories import in_scoring_order
 from lexfuse.scoring.options import TextOptions
+from lexfuse.scoring.routing import Router
 from lexfuse.scoring.scorer import Scorer, Settings
 
 
@@ -26,6 +27,8 @@ def scorer(
 ) -> Scorer:
     """Compile a lexicon, or a list of them, once. The result can be called on texts, passed to `score`, and pickled.
 
+    With no `lexicon` and no `language`, each text is scored in its own language, which `scored_as` names.
+
     >>> score = lexfuse.scorer()
     >>> score("I love it")["polarity_class"]
     'positive'
@@ -37,15 +40,20 @@ def scorer(
     text = TextOptions(language, plain, average, numbers, override, categories)
     named = [in_language(each, text.bundle_language) for each in as_list(lexicon)]
     bundle = bundle_of(named[0]) if len(named) == 1 else None
+    kind = Scorer if language is not None or names_lexicon(lexicon) or text.categories else Router
     if bundle and options == DEFAULTS and not text.has_own_files:
-        return _bundled_scorer(bundle, text, explain)
+        return _bundled_scorer(bundle, text, explain, kind)
     from lexfuse.lexicon.loading import load_lexica
 
-    return scorer_of(load_lexica(named, options, bool(text.categories) or None), text, explain, options.encoding)
+    return scorer_of(load_lexica(named, options, bool(text.categories) or None), text, explain, options.encoding, kind)
 
 
 def scorer_of(
-    lexica: Sequence[Lexicon], text: TextOptions, explain: bool = False, encoding: str | None = None
+    lexica: Sequence[Lexicon],
+    text: TextOptions,
+    explain: bool = False,
+    encoding: str | None = None,
+    kind: type[Scorer] = Scorer,
 ) -> Scorer:
     override = None
     if text.override is not None:
@@ -54,7 +62,7 @@ def scorer_of(
         override = load_override(text.override, encoding)
     lexica = in_scoring_order(lexica, bool(text.categories))
     rules = tuple(text.rules_for(each.language) for each in lexica)
-    return Scorer(lexica, Settings(rules, text.average, text.numbers, explain, override, text.picked_categories))
+    return kind(lexica, Settings(rules, text.average, text.numbers, explain, override, text.picked_categories))
 
 
 def as_list(lexicon: Lexica | None) -> list[LexiconLike]:
@@ -62,6 +70,10 @@ def as_list(lexicon: Lexica | None) -> list[LexiconLike]:
     return listed or ["bundled"]
 
 
+def names_lexicon(lexicon: Lexica | Scorer | None) -> bool:
+    return bool(lexicon) if isinstance(lexicon, list | tuple) else lexicon is not None
+
+
 @lru_cache(16)
-def _bundled_scorer(bundle: Path, text: TextOptions, explain: bool) -> Scorer:
-    return scorer_of([bundled_lexicon(bundle)], text, explain)
+def _bundled_scorer(bundle: Path, text: TextOptions, explain: bool, kind: type[Scorer]) -> Scorer:
+    return scorer_of([bundled_lexicon(bundle)], text, explain, kind=kind)

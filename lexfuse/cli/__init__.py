@@ -28,6 +28,7 @@ COMMANDS = [
     "info",
     "bench",
     "induce",
+    "extend",
     "authors",
     "train",
 ]

@@ -1,6 +1,7 @@
 import click
 
 from lexfuse.cli.reading import reading_options
+from lexfuse.cli.rules import bundle_option
 from lexfuse.io.output import write_pieces
 from lexfuse.lexicon.options import ReadOptions
 
@@ -8,8 +9,9 @@ from lexfuse.lexicon.options import ReadOptions
 @click.command()
 @click.argument("file", default="bundled", metavar="[FILE|bundled]")
 @click.option("--bibtex", is_flag=True, help="Print the references as BibTeX entries.")
+@bundle_option
 @reading_options
-def cite(file: str, bibtex: bool, options: ReadOptions) -> None:
+def cite(file: str, bibtex: bool, language: str | None, options: ReadOptions) -> None:
     """Write a methods paragraph, with its references.
 
     FILE is scores in Parquet or xlsx, a lexicon, or the signature that `lexfuse score` printed.
@@ -22,4 +24,4 @@ def cite(file: str, bibtex: bool, options: ReadOptions) -> None:
     from lexfuse.api.cite import cite
 
     # As UTF-8, which a BibTeX file must be even where a pipe has another encoding.
-    write_pieces([f"{cite(file, bibtex=bibtex, options=options)}\n".encode()], None)
+    write_pieces([f"{cite(file, bibtex=bibtex, language=language, options=options)}\n".encode()], None)

@@ -1,6 +1,7 @@
 import click
 
 from lexfuse.cli.reading import reading_options, show_lexicon, to_option
+from lexfuse.cli.rules import bundle_option
 from lexfuse.lexicon.options import ReadOptions
 
 
@@ -10,10 +11,16 @@ from lexfuse.lexicon.options import ReadOptions
 @click.option(
     "--categories", is_flag=True, help="Keep the categories, such as anger or arousal, beside the polarities."
 )
+@bundle_option
 @to_option
 @reading_options
 def convert(
-    sources: tuple[str, ...], output: str | None, categories: bool, to: str | None, options: ReadOptions
+    sources: tuple[str, ...],
+    output: str | None,
+    categories: bool,
+    language: str | None,
+    to: str | None,
+    options: ReadOptions,
 ) -> None:
     """Read lexica into one table, or write one for another tool.
 
@@ -29,6 +36,6 @@ def convert(
     """
     from lexfuse.api.convert import convert
 
-    table = convert(sources, output=output, to=to, categories=categories, options=options)
+    table = convert(sources, output=output, to=to, categories=categories, language=language, options=options)
     if output is None:
         show_lexicon(table, None, to, categories)

@@ -4,8 +4,9 @@ from typing import Any
 import click
 
 from lexfuse.cli.reading import reading_options
+from lexfuse.cli.rules import bundle_option
 from lexfuse.cli.terminal import print_table
-from lexfuse.data import BUNDLED_FUSION
+from lexfuse.data import bundle_of, in_language
 from lexfuse.io.printable import printable
 from lexfuse.lexicon.options import ReadOptions
 
@@ -13,8 +14,9 @@ from lexfuse.lexicon.options import ReadOptions
 @click.command()
 @click.argument("file", required=False)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@bundle_option
 @reading_options
-def info(file: str | None, as_json: bool, options: ReadOptions) -> None:
+def info(file: str | None, as_json: bool, language: str | None, options: ReadOptions) -> None:
     """Show what a lexicon was made from, and its terms.
 
     FILE is a fused or converted table, or any SOURCE. Without one, it is the fusion that `score` uses by default.
@@ -25,7 +27,7 @@ def info(file: str | None, as_json: bool, options: ReadOptions) -> None:
     """
     from lexfuse.api.info import info
 
-    table = info(file or BUNDLED_FUSION, options=options)
+    table = info(file or str(bundle_of(in_language("bundled", language))), language=language, options=options)
     summary = {name.decode(): value.decode() for name, value in table.schema.metadata.items()}
     sources, rows = table.to_pylist(), int(summary["rows"])
     if as_json:

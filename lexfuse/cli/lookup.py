@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from lexfuse.cli.reading import reading_options
-from lexfuse.cli.rules import lexicon_option
+from lexfuse.cli.rules import bundle_option, lexicon_option
 from lexfuse.cli.terminal import print_table
 from lexfuse.io.printable import printable
 from lexfuse.lexicon.options import ReadOptions
@@ -15,11 +15,17 @@ from lexfuse.report.figures import Figure
 @click.command(context_settings={"ignore_unknown_options": True})
 @click.argument("words", nargs=-1, required=True, metavar="WORD...")
 @lexicon_option
+@bundle_option
 @click.option("--categories", is_flag=True, help="Also list the categories that a word counts in.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 @reading_options
 def lookup(
-    words: tuple[str, ...], lexicon: tuple[str, ...], categories: bool, as_json: bool, options: ReadOptions
+    words: tuple[str, ...],
+    lexicon: tuple[str, ...],
+    language: str | None,
+    categories: bool,
+    as_json: bool,
+    options: ReadOptions,
 ) -> None:
     """Show a word's polarity, and what each source said about it.
 
@@ -31,7 +37,7 @@ def lookup(
         raise click.NoSuchOption(mistyped[0])
     from lexfuse.api.lookup import lookup
 
-    rows = _shortest(lookup(words, lexicon, categories=categories, options=options).to_pylist())
+    rows = _shortest(lookup(words, lexicon, language=language, categories=categories, options=options).to_pylist())
     several = len(rows) > len(words)
     for row in rows:
         if as_json:

@@ -9,12 +9,13 @@ from lexfuse.scoring.options import AVERAGES
 lexicon_option = click.option(
     "-l", "--lexicon", multiple=True, metavar="LEXICON", help="A fused lexicon or any source.  [default: bundled]"
 )
+bundle_option = click.option("--language", metavar="CODE", help="The language whose lexicon `bundled` stands for.")
 override_option = click.option(
     "--override", metavar="FILE", help="Words with a new value; a word without one is removed."
 )
 
 _OPTIONS = [
-    click.option("--language", metavar="CODE|FILE", help="The text rules: en, de or a file.  [default: the lexicon's]"),
+    click.option("--language", metavar="CODE|FILE", help="The texts' language, such as es, or a rules file."),
     click.option("--plain", is_flag=True, help="No negation or intensifiers: exact dictionary counts."),
     click.option("--average", type=click.Choice(AVERAGES), default=AVERAGES[0], help="What the sum is divided by."),
     click.option("--numbers", is_flag=True, help="Let entries such as 187 and 8) match."),

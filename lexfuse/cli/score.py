@@ -29,6 +29,7 @@ from lexfuse.io.output import TABLE_FORMATS
     type=click.Choice(TABLE_FORMATS, case_sensitive=False),
     help="The format to write. By default OUT's extension picks it, and a pipe gets JSON Lines.",
 )
+@click.option("--language-field", metavar="F", help="The field that names each row's language.  [default: detected]")
 @override_option
 @rule_options
 @corpus_options

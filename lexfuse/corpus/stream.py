@@ -33,6 +33,7 @@ def append_columns(
     options: CorpusOptions,
     *,
     fields: Sequence[str] = (),
+    required: Sequence[str] = (),
     keep: Sequence[str] | None = None,
     output: StrPath | None = None,
     to: str | None = None,
@@ -43,7 +44,7 @@ def append_columns(
     output = output or "-"
     kind = output_format(output, to)
     render: Any = partial(json_lines, keep=keep) if kind in ("jsonl", "json") else _pack
-    reading = _reading(corpora, compute, options, fields, keep, progress, render)
+    reading = _reading(corpora, compute, options, fields, required, keep, progress, render)
     named = [corpora] if isinstance(corpora, str | Path) else corpora
     check_output(output, [*named, *(source.content for source in reading.inputs)])
     if kind in ("jsonl", "json"):
@@ -59,6 +60,7 @@ def appended_table(
     options: CorpusOptions,
     *,
     fields: Sequence[str] = (),
+    required: Sequence[str] = (),
     keep: Sequence[str] | None = None,
     metadata: Mapping[str, str] | None = None,
     progress: Progress = no_progress,
@@ -68,7 +70,7 @@ def appended_table(
 
     from lexfuse.corpus.spool import Spool
 
-    reading = _reading(corpora, compute, options, fields, keep, progress, _pack)
+    reading = _reading(corpora, compute, options, fields, required, keep, progress, _pack)
     with tempfile.TemporaryFile() as file:
         spool = Spool(file, reading.request.keep, lambda dtype: True)
         for packed in reading:
@@ -82,6 +84,7 @@ def appended_batches(
     options: CorpusOptions,
     *,
     fields: Sequence[str] = (),
+    required: Sequence[str] = (),
     keep: Sequence[str] | None = None,
     progress: Progress = no_progress,
 ) -> Reading[list[dict[str, Any]]]:
@@ -90,7 +93,7 @@ def appended_batches(
     def records(rows: Rows, computed: pl.DataFrame) -> list[dict[str, Any]]:
         return [json.loads(line) for line in json_lines(rows, computed, keep).splitlines()]
 
-    return _reading(corpora, compute, options, fields, keep, progress, records)
+    return _reading(corpora, compute, options, fields, required, keep, progress, records)
 
 
 def _reading(
@@ -98,6 +101,7 @@ def _reading(
     compute: Compute,
     options: CorpusOptions,
     fields: Sequence[str],
+    required: Sequence[str],
     keep: Sequence[str] | None,
     progress: Progress,
     render: Callable[[Rows, pl.DataFrame], Result],
@@ -109,7 +113,9 @@ def _reading(
         return render(rows, computed)
 
     kept = None if keep is None else tuple(dict.fromkeys(keep))
-    return Reading(corpora, Request(options.text_field or "text", (), tuple(fields), kept), options, work, progress)
+    return Reading(
+        corpora, Request(options.text_field or "text", tuple(required), tuple(fields), kept), options, work, progress
+    )
 
 
 def _pack(rows: Rows, computed: pl.DataFrame) -> Any:

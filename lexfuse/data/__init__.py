@@ -10,6 +10,8 @@ AnySource = TypeVar("AnySource")
 
 BUNDLED_FUSION = Path(__file__).with_name("fused.parquet")
 LANGUAGES = Path(__file__).with_name("languages")
+CLUES = LANGUAGES / "clues.npy"  # What tells the languages apart.
+DIGESTS = LANGUAGES / "digests.txt"  # Of the other languages' files, so that a signature need not read them.
 
 
 def bundled_languages() -> list[str]:
@@ -19,6 +21,11 @@ def bundled_languages() -> list[str]:
 def bundled_fusion(language: str) -> Path | None:
     path = BUNDLED_FUSION if language == "en" else LANGUAGES / language / BUNDLED_FUSION.name
     return path if path.is_file() else None
+
+
+def if_bundled(language: str | None) -> str | None:
+    code = language_code(language or "")
+    return code if code and bundled_fusion(code) else None
 
 
 def bundle_of(source: object) -> Path | None:
@@ -34,7 +41,12 @@ def bundle_of(source: object) -> Path | None:
     )
 
 
+def bundle_name(fusion: Path) -> str:
+    """The SOURCE that names it."""
+    return f"bundled:{fusion.parent.name}" if fusion.is_relative_to(LANGUAGES) else "bundled"
+
+
 def in_language(source: AnySource, language: str | None) -> AnySource | str:
     """`bundled` stands for the bundle of the language in use."""
     is_general = isinstance(source, str) and source == "bundled"
-    return f"bundled:{language}" if is_general and language not in (None, "en") else source
+    return f"bundled:{language}" if is_general and language and language_code(language) != "en" else source

@@ -9,7 +9,7 @@ from numbers import Real
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lexfuse.data import bundle_of
+from lexfuse.data import bundle_name, bundle_of
 from lexfuse.errors import LexfuseError
 from lexfuse.io.files import StrPath
 from lexfuse.lexicon import scales
@@ -68,13 +68,13 @@ def lexica_of_table(converted: pa.Table) -> Iterator[Lexicon]:
 
 
 def _of_files(sources: list[LexiconLike], options: ReadOptions, categories: bool | None) -> Iterator[Lexicon]:
-    bundles = {str(path) for each in sources if (path := bundle_of(each))}
+    bundles = {str(path): bundle_name(path) for each in sources if (path := bundle_of(each))}
     for found in read_in_order([bundle_of(each) or each for each in sources], options, categories):
         if not isinstance(found, tuple):
             yield from lexica_of_table(found)
             continue
         fused, file = found
-        name = "bundled" if file.origin in bundles else file.path.stem
+        name = bundles.get(file.origin, file.path.stem)
         table, provenance, pooled = polarities(fused), provenance_of(fused), None
         if not len(table) and categories is False:
             raise LexfuseError(f"{file.origin}: has only categories, and no polarity; give a lexicon that has one")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
+from lexfuse.data import bundle_name
 from lexfuse.lexicon.loaded import Lexicon
 from lexfuse.lexicon.provenance import METADATA_KEY, Provenance
 
@@ -13,4 +14,4 @@ from lexfuse.lexicon.provenance import METADATA_KEY, Provenance
 def bundled_lexicon(path: Path) -> Lexicon:
     words, values, wildcards = pl.read_parquet(path, columns=["word", "polarity", "wildcard"], glob=False)
     provenance = Provenance.from_json(pl.read_parquet_metadata(path)[METADATA_KEY], str(path))
-    return Lexicon.of_fusion("bundled", words.to_list(), values.to_numpy(), wildcards.to_numpy(), provenance)
+    return Lexicon.of_fusion(bundle_name(path), words.to_list(), values.to_numpy(), wildcards.to_numpy(), provenance)

@@ -7,7 +7,7 @@ languages in which it is common. English has a head start, so that short or doub
 from lexfuse.scoring.jit import Array, hot_step, step
 from lexfuse.scoring.keys import extended, joined
 from lexfuse.scoring.pieces import GLYPH_WORD, Pieces
-from lexfuse.text.characters import DIGIT, GLYPH, LETTER, MARK, POINT, UPPER
+from lexfuse.text.characters import ACCENT, DIGIT, GLYPH, LETTER, MARK, POINT, UPPER
 
 # The languages that wordfreq lists in Latin, Cyrillic, Arabic or Chinese letters. `und` stands for any other.
 CODES = (
@@ -31,9 +31,9 @@ BLOCK_BITS = 4
 
 _GLANCED_PIECES = 24
 _WEIGHED_PIECES = 64
-_UNLISTED_WORD = 13
+_UNLISTED_WORD, _ACCENTED_WORD = 13, 12
 # Names are alike in all languages, and say more about the subject than about the text.
-_FULL_WEIGHT, _CAPITAL_WEIGHT = 3, 1
+_FULL_WEIGHT, _CAPITAL_WEIGHT = 5, 2
 _LAST_LATIN = 0x36F
 
 
@@ -67,12 +67,17 @@ def _likeliest(chars: Array, pieces: Pieces, count: int, clues: Array, evidence:
         evidence[language] = clues[language] * _FULL_WEIGHT
     for piece in range(0, count, count // _WEIGHED_PIECES + 1):
         at, stop = pieces.start[piece], pieces.stop[piece]
-        while at < stop and pieces.kind[piece] <= GLYPH_WORD:  # "c'est" is two words here.
+        if pieces.kind[piece] > GLYPH_WORD or (piece > 0 and pieces.key[piece] == pieces.key[piece - 1]):
+            continue  # "ha ha ha" says no more than "ha".
+        while at < stop:  # "c'est" is two words here.
             end, traits = at, 0
             while end < stop and chars[end] & (LETTER | GLYPH):
                 end, traits = end + 1, traits | chars[end]
             if end > at and not traits & DIGIT:
-                _weigh_word(chars, at, end, piece > 0, clues, evidence)
+                is_name = piece > 0 and chars[at] & UPPER != 0 and not chars[at + 1] & UPPER
+                weight = _CAPITAL_WEIGHT if is_name else _FULL_WEIGHT
+                evidence[ENGLISH] -= _ACCENTED_WORD * weight if traits & ACCENT else 0
+                _weigh_word(chars, at, end, weight, clues, evidence)
             at = end + 1
     best = ENGLISH
     for language in range(LANGUAGE_COUNT):
@@ -81,9 +86,8 @@ def _likeliest(chars: Array, pieces: Pieces, count: int, clues: Array, evidence:
 
 
 @step
-def _weigh_word(chars: Array, start: int, stop: int, may_be_name: bool, clues: Array, evidence: Array) -> None:
-    is_name = may_be_name and chars[start] & UPPER != 0 and not chars[start + 1] & UPPER
-    weight, point = _CAPITAL_WEIGHT if is_name else _FULL_WEIGHT, chars[start] & POINT
+def _weigh_word(chars: Array, start: int, stop: int, weight: int, clues: Array, evidence: Array) -> None:
+    point = chars[start] & POINT
     if point > _LAST_LATIN:
         if stop == start + 1 and not chars[start] & GLYPH:  # Formulas and faces borrow single letters.
             return

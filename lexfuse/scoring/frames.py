@@ -26,7 +26,7 @@ def add_columns(
     corpus: Any, job: Job, text_field: str | None, keep: Sequence[str] | None
 ) -> "pl.DataFrame | pl.LazyFrame | pa.Table | pa.RecordBatch":
     """A polars frame or a record batch comes back as what it was, and anything else as an Arrow table."""
-    required = job.fields if job.model and job.model.needs_fields else ()
+    required = job.fields if job.model and job.model.needs_fields else job.required
     request = Request(text_field or "text", required, job.fields, None if keep is None else tuple(keep))
     compute = job.columns_for
     if isinstance(corpus, pl.LazyFrame):

@@ -1,12 +1,15 @@
 """How texts are scored, as users state it. Standard library only, so that `--help` is quick."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from lexfuse.data import bundled_fusion
 from lexfuse.errors import LexfuseError
 from lexfuse.io.files import StrPath
-from lexfuse.text.rules import DEFAULT_LANGUAGE, Rules, known_languages, load_rules, rules_if_any
+from lexfuse.text.codes import language_code
+from lexfuse.text.rules import DEFAULT_LANGUAGE, Rules, load_rules, rules_if_any
+
+note = logging.getLogger("lexfuse").info
 
 AVERAGES = ("tokens", "matched")
 
@@ -32,19 +35,28 @@ class TextOptions:
         return self.categories if isinstance(self.categories, tuple) else ()
 
     @property
+    def code(self) -> str | None:
+        """The language as a short code, unless it is given as a rules file."""
+        return None if self.language is None else language_code(str(self.language))
+
+    @property
     def bundle_language(self) -> str | None:
-        """The language whose bundle `bundled` stands for. A rules file names none."""
-        code = str(self.language).lower()
-        return code if code in known_languages() and bundled_fusion(code) else None
+        """The language whose bundle `bundled` stands for. A rules file may name one."""
+        return self.code or (None if self.language is None else load_rules(self.language).language)
 
     @property
     def has_own_files(self) -> bool:
         """Whether something is read that may have changed by the next call."""
-        return self.override is not None or not (self.language is None or self.language in known_languages())
+        return self.override is not None or (self.language is not None and self.code is None)
 
     def rules_for(self, language: str | None) -> Rules:
         """`language` is the lexicon's."""
-        if not self.plain:
-            return load_rules(self.language or language or DEFAULT_LANGUAGE)
+        if self.language is not None and self.code is None:
+            rules = load_rules(self.language)
+        else:
+            code = self.code or language_code(language or DEFAULT_LANGUAGE) or str(language)
+            rules = rules_if_any(code)
+            if not (rules.rules or self.plain):
+                note(f"There are no text rules for the language {code}, so negation and intensifiers are not read")
         # How a language is spelled is no rule of context, so it holds for plain counts too.
-        return (load_rules(self.language) if self.language else rules_if_any(language or DEFAULT_LANGUAGE)).plain
+        return rules.plain if self.plain else rules

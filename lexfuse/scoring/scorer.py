@@ -62,7 +62,7 @@ class Scorer:
         self._all_layers = [*self.layers, *further]
         self.language = rules[0].language or self.lexica[0].language
         self._looper = looper_for(self._all_layers, settings.numbers, settings.average == "matched")
-        self._prefixes = ["", *(f"{each.name}_" for each in self.lexica[1:])]
+        self._prefixes = ["", *(f"{each.name.replace(':', '_')}_" for each in self.lexica[1:])]
         self._counted = [layer.categories for layer in self._all_layers if layer.categories]
         self.categories = distinct(  # Their columns.
             [
@@ -74,7 +74,7 @@ class Scorer:
         self._is_simple = len(self._all_layers) == 1 and not self._counted
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Scorer, ([replace(each, table=None) for each in self.lexica], self.settings)
+        return type(self), ([replace(each, table=None) for each in self.lexica], self.settings)
 
     def __repr__(self) -> str:
         return f"<lexfuse scorer {self.signature}>"

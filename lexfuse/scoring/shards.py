@@ -26,15 +26,19 @@ class ShardScorer:
 
     def _score(self, shard: Shard) -> dict[str, int]:
         job = replace(self.job, tallies=[])
-        how: dict[str, Any] = {"fields": job.fields, "keep": self.keep, "metadata": job.metadata}
+        how: dict[str, Any] = {
+            "fields": job.fields,
+            "required": job.required,
+            "keep": self.keep,
+            "metadata": job.metadata,
+        }
         totals = append_columns([shard.input], job.compute, self.options, output=shard.output, **how)
-        covered, coverable = job.coverage
-        return asdict(totals) | {"covered": covered, "coverable": coverable}
+        return asdict(totals) | job.tally
 
 
 def score_shards(
     corpora: Sequence[Any], folder: Path, scorer: ShardScorer, to: str, scheduler: str | None, progress: Progress
 ) -> Totals:
     sums = finish_shards(list_shards(corpora, folder, to, scorer.options), folder, scorer, scheduler, progress)
-    scorer.job.tallies.append((sums["covered"], sums["coverable"]))
+    scorer.job.tallies.append(sums)
     return Totals(sums["rows"], sums["skipped"], sums["bytes"])

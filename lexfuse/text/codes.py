@@ -2,6 +2,8 @@
 
 import re
 
+from lexfuse.errors import LexfuseError
+
 NAMES = {
     "ar": "Arabic",
     "de": "German",
@@ -17,6 +19,8 @@ NAMES = {
     "zh": "Chinese",
 }
 _BY_NAME = {name.lower(): code for code, name in NAMES.items()}
+# Not applicable, several, unlisted, and the codes that Twitter gives to posts without words.
+_NO_LANGUAGE = {"zxx", "mul", "mis", "nan", "art", "qam", "qct", "qht", "qme", "qst"}
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]{1,8})*")
 
 
@@ -29,6 +33,12 @@ def language_code(given: str) -> str | None:
         return tag[1]
     import langcodes
 
-    if not langcodes.tag_is_valid(tag[1]):
+    if tag[1] in _NO_LANGUAGE or not langcodes.tag_is_valid(tag[1]):
         return None
     return langcodes.Language.get(tag[1]).prefer_macrolanguage().language
+
+
+def checked_code(given: str) -> str:
+    if code := language_code(given):
+        return code
+    raise LexfuseError(f"{given}: is not a language's code; give one such as es or pt-BR")

@@ -10,6 +10,7 @@ from typing import Any
 
 from lexfuse.errors import LexfuseError
 from lexfuse.io.files import StrPath
+from lexfuse.text.codes import language_code
 from lexfuse.text.normal import normal_word
 
 LANGUAGES = Path(__file__).with_name("languages")
@@ -18,6 +19,7 @@ MAX_RULES = 60
 PLACES = ("last in its clause", "capitalised")
 _REACH = {"behind", "factor", "on_negative"}
 _KEYS = {
+    "language": {"code", "inflections"},
     "spelling": {"replace", "optional_accents", "prefixes", "contractions", "abbreviations", "censored", "segmenter"},
     "negation": {*_REACH, "window", "words", "exceptions", "carried_by"},
     "intensity": {"window", "factors"},
@@ -79,6 +81,7 @@ class Rules:
     abbreviations: tuple[str, ...] = ()
     censored: tuple[str, ...] = ()
     vocabulary: tuple[str, ...] = ()  # Words with no value, which divide a script that has no spaces.
+    inflections: tuple[tuple[str, str], ...] = ()  # Read only when the language's bundle is built.
 
     @property
     def plain(self) -> "Rules":
@@ -103,12 +106,12 @@ def known_languages() -> list[str]:
 
 
 def rules_if_any(language: str) -> Rules:
-    return load_rules(language) if language in known_languages() else Rules()
+    return load_rules(language) if language in known_languages() else Rules(language=language)
 
 
 def load_rules(language: StrPath) -> Rules:
     """The rules of a language code such as `en`, or of a user's own file."""
-    code = str(language).lower()
+    code = language_code(str(language))
     path = LANGUAGES / f"{code}.toml" if code in known_languages() else Path(language)
     if not path.is_file():
         raise LexfuseError(
@@ -127,13 +130,13 @@ def _parse(name: str, tables: dict[str, Any]) -> Rules:
         for keys in content if table == "rules" else [content]:
             if unknown := set(keys) - _KEYS[table] if table in _KEYS else {table}:
                 raise ValueError(f"unknown setting {min(unknown)!r}")
-    spelling, negation = tables.get("spelling", {}), tables.get("negation", {})
+    language, spelling, negation = (tables.get(table, {}) for table in ("language", "spelling", "negation"))
     rules = [*map(_rule, tables.get("rules", [])), *_basic_rules(tables)]
     if len(rules) > MAX_RULES:
         raise ValueError(f"has more than {MAX_RULES} rules and factors")
     return Rules(
         name=f"{name}.{hashlib.sha256(repr(tables).encode()).hexdigest()[:6]}",
-        language=name,
+        language=language.get("code", name if name in known_languages() else None),
         rules=tuple(rule for rule in rules if rule.words),
         faint=_number(tables.get("matches", {}).get("faint", 0), 0, 1),
         carried_by=_words(negation.get("carried_by", [])),
@@ -143,6 +146,7 @@ def _parse(name: str, tables: dict[str, Any]) -> Rules:
         contractions=tuple(_contraction(*each) for each in spelling.get("contractions", {}).items()),
         abbreviations=_words(spelling.get("abbreviations", [])),
         censored=_words(spelling.get("censored", [])),
+        inflections=tuple((str(ending), str(base)) for ending, base in language.get("inflections", [])),
         vocabulary=_vocabulary(spelling["segmenter"], rules) if "segmenter" in spelling else (),
     )
 

@@ -1,0 +1,72 @@
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.util import find_spec
+
+import pyarrow as pa
+
+from lexfuse.adaptation import candidates
+from lexfuse.api.arguments import Corpus, reading_of
+from lexfuse.corpus.memory import corpora_in
+from lexfuse.corpus.options import CorpusOptions
+from lexfuse.corpus.read import read_fields
+from lexfuse.data import bundle_of, if_bundled, in_language
+from lexfuse.errors import LexfuseError
+from lexfuse.io.files import StrPath
+from lexfuse.lexicon.options import DEFAULTS, ReadOptions
+from lexfuse.lexicon.read import LexiconSource, read_lexica
+from lexfuse.lexicon.write import check_target, write_lexicon
+from lexfuse.progress import Progress, no_progress
+from lexfuse.text.codes import checked_code
+
+
+def extend(
+    source: LexiconSource,
+    *,
+    language: str | None = None,
+    corpus: Corpus | Sequence[Corpus] | None = None,
+    text_field: str | None = None,
+    words: int = 30_000,
+    model: StrPath | None = None,
+    gpu: bool = False,
+    seed: int = 0,
+    output: StrPath | None = None,
+    to: str | None = None,
+    options: ReadOptions = DEFAULTS,
+    corpus_options: CorpusOptions | None = None,
+    progress: Progress = no_progress,
+) -> pa.Table:
+    """Carry a lexicon, with its categories, to the commonest `words` of another `language`, or of a `corpus`.
+
+    In the lexicon's own language, the result holds only words that the lexicon lacks. `model` is a multilingual
+    encoder's name on the Hugging Face hub, or its folder.
+
+    >>> swedish = lexfuse.extend("bundled", language="sv", output="swedish.parquet")  # doctest: +SKIP
+    >>> proposals = lexfuse.extend("bundled", corpus="examples/posts.csv")  # doctest: +SKIP
+    """
+    if language is None and corpus is None:
+        raise LexfuseError("extend needs new words to give values to; give --language, --corpus or both")
+    if words < 1:
+        raise LexfuseError(f"--words {words}: is too few; give a number such as 30000")
+    language = None if language is None else checked_code(language)
+    corpora = [] if corpus is None else corpora_in(corpus, strings_are_texts=True)
+    if output is not None:
+        check_target(output, to, [source, *corpora])
+    if not (find_spec("transformers") and find_spec("torch")):
+        raise LexfuseError("extend needs an encoder, which this install lacks; run `pip install 'lexfuse[extend]'`")
+    from lexfuse.adaptation.extension import Extension
+    from lexfuse.adaptation.original import Original
+
+    extension = Extension(model, gpu, seed, words, progress)
+    fusion = bundle_of(in_language(source, if_bundled(language) if corpora else None))
+    named = replace(options, name="bundled" if fusion else None)
+    original = Original.of(read_lexica(fusion or source, named, categories=True))
+    language = language or original.language
+    if corpora:
+        batches = read_fields(corpora, [], reading_of(corpus_options, text_field), progress=progress)
+        new_words = candidates.of_corpus(batches, language, progress)
+    else:
+        new_words = candidates.of_language(language, words)
+    table = extension(original, new_words, language, options.name)
+    if output is not None:
+        write_lexicon(table, output, to)
+    return table

@@ -1,0 +1,114 @@
+"""The default scorer: each row goes to the bundle of its own language."""
+
+import hashlib
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from lexfuse.data import CLUES, DIGESTS, bundled_fusion
+from lexfuse.lexicon.loaded import Lexicon
+from lexfuse.scoring.batches import utf8_of
+from lexfuse.scoring.bundled import bundled_lexicon
+from lexfuse.scoring.detection import CODES, ENGLISH
+from lexfuse.scoring.loop import LANGUAGE
+from lexfuse.scoring.scorer import COLUMNS, Scorer, Settings
+from lexfuse.text.codes import language_code
+from lexfuse.text.rules import rules_if_any
+
+Rows = NDArray[np.intp]
+
+
+class Router(Scorer):
+    """The English scorer, which hands on rows that are clearly in another language.
+
+    A row in a language with no bundle has null in every column. `lexicon` and `matches` are those of English.
+    """
+
+    def __init__(self, lexica: Lexicon | Sequence[Lexicon], settings: Settings) -> None:
+        super().__init__(lexica, settings)
+        self._lock = threading.Lock()
+        self._detecting = self._looper.detecting(_clues())
+        self._others: dict[str, Scorer | None] = {}
+
+    @cached_property
+    def signature(self) -> str:
+        """It is needed before the first row is read, so it covers every bundle that a row might go to."""
+        return f"{super().signature}|languages:auto@{hashlib.sha256(DIGESTS.read_bytes()).hexdigest()[:8]}"
+
+    def scorer_for(self, language: str) -> Scorer | None:
+        """The scorer of one language alone, loaded when first needed. None if it has no bundle."""
+        if language not in self._others:
+            with self._lock:
+                if language not in self._others:
+                    self._others[language] = self._load(language)
+        return self._others[language]
+
+    def split(self, texts: pl.Series, stated: pl.Series | None = None) -> Iterator[tuple[Rows, Scorer | None]]:
+        """The rows of each language, and its scorer. `stated` may name some rows' languages."""
+        languages = pl.Series(CODES).gather(self._detecting.run(utf8_of(texts)).counts[0, LANGUAGE])
+        if stated is not None:
+            languages = _codes(stated).fill_null(languages)
+        for language in languages.unique(maintain_order=True):
+            yield (languages == language).arg_true().to_numpy().astype(np.intp), self.scorer_for(language)
+
+    def score_batch(self, texts: pl.Series, stated: pl.Series | None = None) -> pl.DataFrame:
+        if stated is not None and not texts.is_empty():
+            return self._as_stated(texts, _codes(stated))
+        results = self._detecting.run(utf8_of(texts), matches=self.settings.explain)
+        scores, found = self._as_frame(results), results.counts[0, LANGUAGE]
+        others = [(np.flatnonzero(found == each), CODES[each]) for each in np.unique(found[found != ENGLISH]).tolist()]
+        return _patched(scores, [(rows, self._in(language, texts.gather(rows))) for rows, language in others])
+
+    def _score_one(self, text: str) -> dict[str, Any]:
+        shares, counts = self._detecting.one(text)
+        if counts[LANGUAGE] == ENGLISH:
+            return self._as_record(shares, counts)
+        scorer = self.scorer_for(CODES[counts[LANGUAGE]])
+        return scorer._score_one(text) if scorer else dict.fromkeys([*COLUMNS, "scored_as"])
+
+    def _as_stated(self, texts: pl.Series, languages: pl.Series) -> pl.DataFrame:
+        """Where a row states no language, its text decides."""
+        scores = self.score_batch(texts.set(languages.is_not_null(), None))
+        named = [((languages == each).arg_true().to_numpy(), each) for each in languages.drop_nulls().unique()]
+        return _patched(scores, [(rows, self._in(language, texts.gather(rows))) for rows, language in named])
+
+    def _in(self, language: str, texts: pl.Series) -> pl.DataFrame:
+        scorer = self.scorer_for(language)
+        return scorer.score_batch(texts) if scorer else self._no_scores.clear(len(texts))
+
+    @cached_property
+    def _no_scores(self) -> pl.DataFrame:
+        return super().score_batch(pl.Series(dtype=pl.String))
+
+    def _load(self, language: str) -> Scorer | None:
+        if not (path := bundled_fusion(language)):
+            return None
+        rules = rules_if_any(language) if self.layers[0].rules.rules else rules_if_any(language).plain
+        return Scorer(bundled_lexicon(path), replace(self.settings, rules=rules))
+
+
+@cache
+def _clues() -> NDArray[np.uint32]:
+    """Mapped, so that only the pages that rows need are read. Numba wants an array that it could write to."""
+    return np.asarray(np.load(CLUES, mmap_mode="c"))
+
+
+def _codes(stated: pl.Series) -> pl.Series:
+    codes = {each: language_code(each) for each in stated.drop_nulls().unique()}
+    return stated.replace_strict(codes, default=None, return_dtype=pl.String)
+
+
+def _patched(scores: pl.DataFrame, patches: list[tuple[Rows, pl.DataFrame]]) -> pl.DataFrame:
+    """The scores, with some of their rows replaced."""
+    if not patches:
+        return scores
+    rows, frames = zip(*patches, strict=True)
+    places, replaced = np.arange(len(scores)), np.concatenate(rows)
+    places[replaced] = len(scores) + np.arange(len(replaced))
+    return pl.concat([scores, *frames], rechunk=True)[places]

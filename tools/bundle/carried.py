@@ -1,0 +1,94 @@
+"""What every other language gets from English: values read off a multilingual encoder's word vectors."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+import torch
+
+from lexfuse.adaptation.carrier import Carrier, Examples
+from lexfuse.adaptation.encoder import MODEL, Encoder, Vectors
+from lexfuse.lexicon.loaded import Lexicon
+from lexfuse.text.frequencies import common_words
+from tools.bundle.forms import Forms
+from tools.bundle.word_lists import read_list
+
+# The encoder knows little of rarer words, which take the value of their commoner forms instead.
+ENCODED_WORDS = 30_000
+NOISE, MIN_VALUE, STEP = 0.04, 0.04, 0.02
+# The slightest error in so common a word would be in every text.
+FUNCTION_WORD_SHARE = 1e-3
+GROUP_LIKENESS = 0.8
+CPU = torch.device("cpu")
+
+Values = dict[str, float]
+
+
+class CachedEncoder:
+    """Encoding takes a minute a language, and all the rest takes seconds."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder / Path(MODEL.name).name
+        self._vectors: dict[str, Vectors] = {}
+        for saved in map(np.load, sorted(self._folder.glob("*.npz"))):
+            self._vectors.update(zip(saved["words"].tolist(), saved["vectors"], strict=True))
+
+    def embed(self, words: Sequence[str]) -> Vectors:
+        if new := sorted(set(words) - self._vectors.keys()):
+            vectors = Encoder(MODEL.name, CPU).embed(new).astype(np.float16)
+            self._folder.mkdir(parents=True, exist_ok=True)
+            np.savez(self._folder / f"{len(self._vectors)}.npz", words=new, vectors=vectors)
+            self._vectors.update(zip(new, vectors, strict=True))
+        return np.array([self._vectors[word] for word in words]).astype(np.float32)
+
+
+class Carried:
+    def __init__(self, english: Lexicon, cache: Path) -> None:
+        self._encoder, words = CachedEncoder(cache), common_words("en", ENCODED_WORDS)
+        polarity = dict(zip(english.words, english.values.tolist(), strict=True))
+        numbers = np.array([[polarity.get(word, 0.0)] for word in words], np.float32)
+        no_categories, weights = np.empty((len(words), 0), dtype=bool), np.ones(len(words), np.float32)
+        vectors = self._encoder.embed(words)
+        self._carrier = Carrier(Examples(words, numbers, no_categories, weights, len(words)), vectors, CPU)
+        self._centre = vectors.mean(axis=0)
+        self._english, self._is_group = self._directions(vectors), np.isin(words, list(read_list("groups")))
+
+    def estimates(self, language: str) -> Values:
+        """Of the commonest words."""
+        words = common_words(language, ENCODED_WORDS)
+        return dict(zip(words, self._carrier(self._encoder.embed(words))[0][:, 0].tolist(), strict=True))
+
+    def values(self, forms: Forms, estimates: Values) -> Values:
+        """Each word's estimate is steadied by those of its other forms, and a form with none takes theirs."""
+        heads = {word: [word, *forms.bases(word)] for word in forms.words}
+        families: defaultdict[str, list[float]] = defaultdict(list)
+        for word in filter(estimates.__contains__, heads):
+            for head in heads[word]:
+                families[head].append(estimates[word])
+        values = {}
+        for word, its in heads.items():
+            if kin := [value for head in its for value in families.get(head, ())]:
+                is_function_word = forms.shares[word] > FUNCTION_WORD_SHARE
+                values[word] = 0.0 if is_function_word else _firm((estimates.get(word, fmean(kin)) + fmean(kin)) / 2)
+        return values
+
+    def groups(self, forms: Forms, listed: Values) -> Values:
+        """The words whose nearest English word names a group of people, with their forms, unless they are listed."""
+        words = common_words(forms.language, ENCODED_WORDS)
+        directions = self._directions(self._encoder.embed(words))
+        (near,) = np.nonzero((directions @ self._english[self._is_group].T).max(axis=1) > GROUP_LIKENESS)
+        found = near[self._is_group[(directions[near] @ self._english.T).argmax(axis=1)]]
+        names = [forms.spelled(words[at]) for at in found]
+        return {form: 0.0 for name in names for form in [name, *forms.inflected(name)] if not listed.get(form)}
+
+    def _directions(self, vectors: Vectors) -> Vectors:
+        return (vectors - self._centre) / np.linalg.norm(vectors - self._centre, axis=1, keepdims=True)
+
+
+def _firm(estimate: float) -> float:
+    """What is left of it above the noise."""
+    size = min(abs(estimate) - NOISE, 1)
+    return round(math.copysign(round(size / STEP) * STEP, estimate), 2) if size >= MIN_VALUE else 0.0

@@ -1,0 +1,71 @@
+"""A language's words as its scorer tells them apart, and which of them are forms of one another."""
+
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Iterator
+from itertools import takewhile
+
+import regex
+
+from lexfuse.text.frequencies import as_listed, common_words, word_list
+from lexfuse.text.rules import rules_if_any
+
+WORDS = 150_000
+MIN_STEM = 3
+MIN_AFTER_PREFIX = 3
+# A spelling without accents is taken for a slip if the one with them is this many times as common.
+SLIP_RATIO = 4
+_MARKS = regex.compile(r"\p{M}")
+
+
+class Forms:
+    def __init__(self, language: str) -> None:
+        self.language, self.rules, self.shares = language, rules_if_any(language), word_list(language)
+        self._replacements = str.maketrans(dict(self.rules.replacements))
+        self.common = common_words(language, WORDS)
+        self._commonest: dict[str, str] = {}
+        self._accented: dict[str, str] = {}
+        for word in self.common:
+            self._commonest.setdefault(folded := self._folded(word), word)
+            if self.rules.optional_accents and not folded.isascii():
+                self._accented.setdefault(_MARKS.sub("", folded), word)
+        # The scorer finds any other spelling through one of these.
+        self.words = [word for word in self.common if self._usual(word) == word and not self._is_prefixed(word)]
+        self._known = set(self.words)
+        self._sorted = sorted(self.words)
+
+    def spelled(self, term: str) -> str:
+        """The one spelling under which all sources list a word or a phrase."""
+        return " ".join(map(self._usual, as_listed(term.split(), self.language)))
+
+    def bases(self, word: str) -> list[str]:
+        stems = ((word.removesuffix(ending), base) for ending, base in self.rules.inflections if word.endswith(ending))
+        return [stem + base for stem, base in stems if len(stem) >= MIN_STEM and stem + base in self._known]
+
+    def inflected(self, word: str) -> list[str]:
+        stems = ((word.removesuffix(base), ending) for ending, base in self.rules.inflections if word.endswith(base))
+        return [stem + ending for stem, ending in stems if len(stem) >= MIN_STEM and stem + ending in self._known]
+
+    def starting(self, stem: str) -> Iterator[str]:
+        (stem,) = as_listed([stem], self.language)
+        later = (self._sorted[at] for at in range(bisect_left(self._sorted, stem), len(self._sorted)))
+        return takewhile(lambda word: word.startswith(stem), later)
+
+    def _folded(self, word: str) -> str:
+        return word if word.isascii() else unicodedata.normalize("NFKD", word.translate(self._replacements))
+
+    def _usual(self, word: str) -> str:
+        folded = self._folded(word)
+        word = self._commonest.get(folded, word)
+        accented = self._accented.get(folded)
+        return accented if accented and self.shares[accented] > SLIP_RATIO * self.shares.get(word, 0) else word
+
+    def _is_prefixed(self, word: str) -> bool:
+        """A prefix of one letter may as well be the word's own first, so it needs a commoner word after it."""
+        rests = ((prefix, word.removeprefix(prefix)) for prefix in self.rules.prefixes if word.startswith(prefix))
+        return any(
+            len(rest) >= MIN_AFTER_PREFIX + (len(prefix) == 1)
+            and self._folded(rest) in self._commonest
+            and (len(prefix) > 1 or self.shares.get(rest, 0) > self.shares[word])
+            for prefix, rest in rests
+        )
