@@ -116,12 +116,12 @@ class Alphabet:
 
     def _folded(self, character: str) -> list[int]:
         """Accents are split off their letters, so that each character can be folded without regard to the next."""
-        stray = "\x80" <= character <= "\xbf" or character in _WINDOWS_1252.values()
+        stray = "\x80" <= character <= "\xbf" or (character in _WINDOWS_1252.values() and character != " ")
         character = _WINDOWS_1252.get(character, character)
         spelled = self._replacements.get(character, " " if unicodedata.category(character) == "No" else character)
         spelled = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", spelled).casefold())
         chars = [folded(each) for each in (spelled if len(spelled) <= WIDTH else character)] or [KNOWN | INVISIBLE]
-        chars[0] |= UPPER * character.isupper() | STRAY_BYTE * (stray and character != " ")
+        chars[0] |= UPPER * character.isupper() | STRAY_BYTE * stray
         return chars + [0] * (WIDTH - len(chars))
 
 
