@@ -49,8 +49,8 @@ class Anchored(nn.Module):
         self.direction, self.copies, self.low, self.high, self.graded = direction, copies, low, high, graded
         each, one = torch.ones_like(copies), copies.new_ones(())
         self.priors = {
-            "trust": dist.Gamma(3 * each, 2 * each),
-            "neutral": dist.Normal(0 * each, 0.2 * each),  # The label that means no sentiment.
+            "trust": dist.Gamma(4 * each, 3 * each),
+            "neutral": dist.Laplace(0 * each, 0.35 * each),  # The label that means no sentiment.
             "strength": dist.Beta(6 * each, 2 * each),  # What the end of the scale is worth.
             "bend": dist.Gamma(12 * each, 11 * each),  # Above 1, mild labels count for less than they say.
             "gain": dist.Normal(1.5 * one, one),  # The log of the witness's own scale,

@@ -16,9 +16,9 @@ from lexfuse.fusion.witness import COPY_LIKENESS, Witness, agreement_with, liken
 from lexfuse.lexicon.scales import Floats
 
 # An error costs more the more often its word is met. Past "happy", the witness knows its corpora more than the word.
-WEIGHT_GROWTH, MAX_COMMONNESS = 5.6, 1.0
+WEIGHT_GROWTH, MAX_COMMONNESS = 3.0, 1.0
 # The witness errs alike on related words, so a middling word is far less than one independent observation.
-MIDDLING_WEIGHT = 0.03
+MIDDLING_WEIGHT = 0.1
 
 
 @dataclass(frozen=True)

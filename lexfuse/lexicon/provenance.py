@@ -63,7 +63,7 @@ class Source:
     citation: str = ""
     url: str = ""
     sha256: str = ""
-    trust: float | None = None  # The weight of its pseudocount in `fuse`; None takes the default.
+    trust: float | None = None  # Its weight in `fuse`; None leaves that to be learned.
     share_alike: bool = False  # The licence asks that what is made from it be shared under like terms.
     derived: bool = False  # A model estimated the values from other sources; nobody rated these words.
     built_from: tuple[Credit, ...] = ()

@@ -77,7 +77,7 @@ def test_a_reversed_list_is_turned_round(pair, rated, language):
 @with_and_without_a_witness
 def test_a_zero_that_is_off_centre_is_found(pair, rated, language):
     learned = found(lexfuse.fuse([*pair, rated("c", 3, written=lambda x: 0.6 * x + 0.4)], language=language))
-    assert learned["c"].neutral == pytest.approx(0.4, abs=0.1)
+    assert learned["c"].neutral == pytest.approx(0.4, abs=0.08)
     assert "neutral point" in learned["c"].in_words()
     assert "neutral point" not in learned["a"].in_words()
 
