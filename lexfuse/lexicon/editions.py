@@ -18,8 +18,8 @@ from lexfuse.lexicon.grid import matches
 from lexfuse.lexicon.provenance import Scale
 from lexfuse.lexicon.scales import Floats, polarity
 
-_SAMPLE_SIZE = 32
-_LEAST_FOUND = 30  # A copy with a few corrections is still the lexicon.
+_SAMPLE_SIZE = 64
+_LEAST_FOUND = 61  # A copy with a few corrections is still the lexicon, but Hu and Liu's is not MPQA.
 _MOST_GROWTH = 1.05  # A list that only includes it is not.
 TERMS = ("name", "language", "licence", "restricted", "share_alike", "citation", "url")
 
