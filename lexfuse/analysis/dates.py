@@ -65,9 +65,8 @@ def _days(days: pl.Series) -> pl.DataFrame:
         # %Y would take 24 for the year 24. And texts are not from the future: in 24/01/31, the 31 is not 2031.
         return pl.when(day.dt.year().is_between(1000, date.today().year if "%y" in spelling else 9999)).then(day)
 
-    return pl.select(
-        rest=days, **{order: pl.coalesce(map(read, _DAYS + more)) for order, more in _DAYS_BY_ORDER.items()}
-    )
+    by_order = {order: pl.coalesce(map(read, _DAYS + more)) for order, more in _DAYS_BY_ORDER.items()}
+    return days.to_frame("rest").with_columns(**by_order)
 
 
 def _time_of_day() -> pl.Expr:

@@ -106,6 +106,8 @@ class ScoredRows:
         if rows["polarity_class"].is_in(CLASSES).all():
             return rows
         names = _tidied(rows["polarity_class"])
+        # Without probabilities it may be a field of the user's own, in scores from before there were classes.
+        names = names.set(~names.is_in(CLASSES).fill_null(True) & rows["p_positive"].is_null(), None)
         problem = f"is none of {', '.join(CLASSES)}; mend it"
         return self._replaced(rows, "polarity_class", names, ~names.is_in(CLASSES).fill_null(True), problem)
 

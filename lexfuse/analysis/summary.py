@@ -73,8 +73,8 @@ def _pieces(rows: ScoredRows) -> pl.DataFrame:
     if rows.of_categories:
         sums |= {f"{key} used": pl.col(key) != 0 for key in rows.values}
     else:
-        measures |= {f"share_{name}": pl.col("polarity_class") == name for name in CLASSES}
-        measures["net"] = pl.col("p_positive") - pl.col("p_negative")
+        measures |= {f"share_{name}": pl.when(has_value).then(pl.col("polarity_class") == name) for name in CLASSES}
+        measures["net"] = pl.when(has_value).then(pl.col("p_positive") - pl.col("p_negative"))
     numbers = [each.cast(pl.Float64).alias(name) for name, each in (sums | measures).items()]
     merger, languages = Merger(partial(pooled, keys=keys, measures=list(measures), sums=list(sums))), Counter[str]()
     for batch in rows:
@@ -132,18 +132,18 @@ def _categories(pieces: pl.DataFrame, keys: list[str], names: dict[str, str]) ->
 
 
 def _note_gaps(pieces: pl.DataFrame, rows: ScoredRows) -> None:
-    total = pieces["rows"].sum()
+    total = int(pieces["rows"].sum())
     for key, name in rows.values.items():
-        if blank := total - pieces[f"{key} n"].sum():
+        if blank := total - int(pieces[f"{key} n"].sum()):
             which = "that do not mention their topic" if rows.key_named("about") else f"without a {name}"
             note(f"Rows {which}, counted under blank and in no mean: {blank:,} of {total:,}")
     for key, name in rows.labels.items():
         if lacking := pieces["rows"].filter(pieces[key].is_null()).sum():
             kind = "cluster" if key == "cluster" else "group"
             note(f"Rows without {name!r}, taken as a {kind} of their own: {lacking:,} of {total:,}")
-    if rows.of_categories or not (scored := pieces[f"{_POLARITY} n"].sum()):
+    if rows.of_categories or not (scored := int(pieces[f"{_POLARITY} n"].sum())):
         return
-    if (unclassed := scored - min(pieces[f"{name} n"].sum() for name in (CLASS_SHARES[0], "net"))) > 0:
+    if (unclassed := scored - min(int(pieces[f"{name} n"].sum()) for name in (CLASS_SHARES[0], "net"))) > 0:
         note(
             f"Rows without a polarity_class or its probabilities, in no share or net: {unclassed:,} of {scored:,};"
             " score them again to get those"

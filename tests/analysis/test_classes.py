@@ -56,6 +56,11 @@ def test_scores_without_classes_still_summarise(run, fixtures, tmp_path):
 def test_a_class_that_is_none_of_ours_is_named(run):
     result = run("summarize", stdin=SCORES.replace("Negative", "mixed"))
     assert "line 3: the polarity_class 'mixed' is none of negative, neutral, positive" in result.stderr
+    assert list(json.loads(run("summarize", stdin="polarity,polarity_class\n0.5,pos\n").stdout))[1] == "polarity"
+
+
+def test_a_row_whose_polarity_was_removed_is_in_no_share(run):
+    assert json.loads(run("summarize", stdin=SCORES.replace("north,0.9,", "north,NA,")).stdout)["share_positive"] == 0
 
 
 def test_a_share_of_nothing_still_has_an_interval():
