@@ -77,6 +77,9 @@ class ScoredRows:
 
     def _remedy(self, error: MissingField) -> str:
         if self.of_categories:
+            columns = [name for name in error.names if name.casefold().endswith(f"_{error.field.casefold()}")]
+            if columns:
+                return f"give the column's whole name: --category {columns[0]}"
             return "give --category a column that `lexfuse score --categories` wrote, such as emotions_anger"
         if "tokens" in error.names:
             return "if it holds categories, name some with --category"

@@ -3,7 +3,9 @@
 import json
 import re
 import zlib
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
@@ -23,6 +25,7 @@ _SIGNATURE = r"(?:lexfuse|model):[^|]+\|[^\n]+"
 class Signed:
     signature: str
     provenances: dict[str, Provenance] = field(default_factory=dict)  # By the lexicon's name; only Parquet has room.
+    languages: dict[str, int] | None = None  # The rows that were scored in each, where that is known.
 
     def stated(self, setting: str) -> list[str]:
         return [part.partition(":")[2] for part in self.signature.split("|") if part.startswith(f"{setting}:")]
@@ -31,22 +34,32 @@ class Signed:
 def signed_by(source: object) -> Signed | None:
     """Of a signature, a file of scores or a folder of them, or a table of them. None for what may be a lexicon."""
     if metadata := getattr(getattr(source, "schema", None), "metadata", None):
-        return _of_metadata(metadata, "the table")
+        return _with_languages(_of_metadata(metadata, "the table"), [source])
     if not isinstance(source, str | Path):
         return None
     if re.fullmatch(_SIGNATURE, str(source).strip()):
         return Signed(str(source).strip())
     path = Path(source)
     files = list(visible_files(path)) if path.is_dir() else [path] * path.is_file()
-    found = {each.signature: each for file in files if (each := _of_file(file))}
-    if len(found) > 1:
-        raise LexfuseError(f"{source}: holds scores of {len(found)} different settings; name one of its files")
+    found = {file: each for file in files if (each := _of_file(file))}
+    if len({each.signature for each in found.values()}) > 1:
+        raise LexfuseError(f"{source}: holds scores that were made with different settings; name one of its files")
     if not found and files and _holds_scores(files[0]):
         raise LexfuseError(
             f"{source}: holds scores but no signature, which only Parquet and xlsx keep;"
             " give the signature that `score` printed, in quotes, or the lexicon, such as `bundled`"
         )
-    return next(iter(found.values()), None)
+    return _with_languages(next(iter(found.values()), None), list(found))
+
+
+def _with_languages(signed: Signed | None, scores: Sequence[object]) -> Signed | None:
+    """A signature is made before the rows are read, so only they can tell which bundles they went to."""
+    if signed is None or not signed.stated("languages"):
+        return signed
+    languages = Counter[str]()
+    for rows in read_fields(scores, [], text=False, optional=["scored_as"]):
+        languages.update(dict(rows["scored_as"].drop_nulls().value_counts().iter_rows()))
+    return replace(signed, languages=dict(languages.most_common()) or None)
 
 
 def _of_file(path: Path) -> Signed | None:

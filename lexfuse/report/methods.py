@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from lexfuse import __version__
 from lexfuse.analysis.signed import Signed
-from lexfuse.data import bundle_of
+from lexfuse.data import bundle_of, bundled_fusion
 from lexfuse.io.printable import printable
 from lexfuse.lexicon import works
 from lexfuse.lexicon.loaded import Lexicon
@@ -15,6 +15,7 @@ from lexfuse.lexicon.provenance import Credit, Provenance, Source
 from lexfuse.lexicon.signature import signature
 from lexfuse.report.references import References
 from lexfuse.scoring.bundled import bundled_lexicon
+from lexfuse.scoring.routing import routing_signature
 from lexfuse.scoring.scorer import digest
 
 note = logging.getLogger("lexfuse").info
@@ -27,6 +28,7 @@ class Methods:
     def __init__(self) -> None:
         self.sentences: list[str] = []
         self.references = References()
+        self._told: set[str] = set()  # The works that the paragraph has named, and need not name again.
 
     def written(self, bibtex: bool) -> str:
         if bibtex:
@@ -51,8 +53,8 @@ class Methods:
         methods = cls()
         scored = f"Texts were scored with {methods._lexfuse(''.join(signed.stated('lexfuse')[:1]))}"
         if signed.stated("model"):
-            after = methods.references.cited(works.INTERSUBJECTIVITY, "authors' own use of words")
-            methods.sentences.append(f"{scored}, by a rating model whose design is after work on {after}.")
+            model = methods.references.cited(works.INTERSUBJECTIVITY, "a rating model")
+            methods.sentences.append(f"{scored}, by {model} that was trained on rated texts.")
         else:
             methods.sentences.append(f"{scored}, {_scoring(signed)}.")
         for named in signed.stated("lexicon"):
@@ -62,6 +64,8 @@ class Methods:
                 note(
                     f"The scores do not record what {named} was made from; for that, run `lexfuse cite` on the lexicon"
                 )
+        if signed.stated("languages"):
+            methods._describe_languages(signed)
         if signed.stated("categories"):
             methods.sentences.append("A category's score is its words' share of the tokens, and a rating's their mean.")
         if signed.stated("override"):
@@ -72,34 +76,52 @@ class Methods:
     def _lexfuse(self, version: str) -> str:
         return self.references.cited(replace(works.LEXFUSE, version=version), f"lexfuse {version}".strip())
 
+    def _describe_languages(self, signed: Signed) -> None:
+        others = {code: rows for code, rows in (signed.languages or {}).items() if code != "en"}
+        if others:
+            counts = _listed([f"{rows:,} in {code}" for code, rows in others.items()])
+            self.sentences.append(f"Texts in other languages ({counts}) were scored with those languages' lexica.")
+        if signed.languages is None or (others and signed.stated("languages") != [routing_signature()]):
+            note("Rows in other languages had other lexica; for one of those, run `lexfuse cite --language CODE`")
+            return
+        for lexicon in map(bundled_lexicon, filter(None, map(bundled_fusion, others))):
+            self._describe(f"{lexicon.name}@{digest(lexicon)}", lexicon.provenance)
+
     def _describe(self, named: str, provenance: Provenance | None) -> None:
         if provenance is None:
             self.sentences.append(f"The lexicon was {named}.")
             return
-        sources = [each for each in provenance.sources if each.trust != 0]
-        cited = [self.references.cited(_credit(each)) for each in sources]
+        sources, cited = [each for each in provenance.sources if each.trust != 0], self.references.cited
         if provenance.kind == "fused":
-            self.sentences.append(f"The lexicon {named} {self._fusion(provenance)} {_listed(cited)}.")
+            kinds = dict.fromkeys(_kind(each) or cited(_credit(each)) for each in sorted(sources, key=_kind))
+            self.sentences.append(f"The lexicon {named} {self._fusion(provenance)} {_listed(list(kinds))}.")
         else:
-            self.sentences += [f"The lexicon was {self.references.cited(_credit(each), named)}." for each in sources]
-        told: dict[tuple[Credit, ...], list[str]] = {}
-        for source in sources:
-            # What is cited already as a source of the fusion needs no second mention.
-            if credits := tuple(each for each in source.built_from if each.name not in {s.name for s in sources}):
-                told.setdefault(credits, []).append(source.name)
-        for credits, names in told.items():
-            self.sentences.append(f"The values of {_listed(names)} were derived from {self._made_from(credits)}.")
+            self.sentences += [f"The lexicon was {cited(_credit(each), named)}." for each in sources]
+        self._told.update(each.citation for each in sources if not _kind(each))
+        credits = [credit for each in sources for credit in each.built_from]
+        if new := list({each.citation or each.name: each for each in credits if not self._is_told(each)}.values()):
+            also = " also" * (len(new) < len(set(credits)))
+            self.sentences.append(f"The estimates{also} draw on {self._made_from(new)}.")
+            self._told.update(each.citation or each.name for each in new)
+        if provenance.settings.get("method") == "ratio":
+            self.sentences.append(f"They are {cited(works.INTERSUBJECTIVITY, 'log-count ratios')}.")
         if rated := provenance.settings.get("calibrated_on"):
             self.sentences.append(f"It was calibrated on {_listed(list(map(str, rated)))}.")
+
+    def _is_told(self, credit: Credit) -> bool:
+        return (credit.citation or credit.name) in self._told
 
     def _fusion(self, provenance: Provenance) -> str:
         model, cited = provenance.settings.get("model"), self.references.cited
         if model == "mean":
             return "is the average of"
-        if model == "anchored":
-            weighing = f"that uses word frequencies from {cited(works.WORDFREQ)}"
-            return f"was fused by a variant of {cited(works.SENTIVAE)} {weighing}. Its sources are"
-        return f"was fused by {cited(works.SENTIMERGE if model == 'sentimerge' else works.SENTIVAE)}. Its sources are"
+        if model != "anchored":
+            return f"was fused by {cited(works.SENTIMERGE if model == 'sentimerge' else works.SENTIVAE)} from"
+        if self._is_told(works.SENTIVAE):
+            return "was fused in the same way from"
+        self._told.update([works.SENTIVAE.citation, works.WORDFREQ.citation])
+        frequencies = f"word frequencies from {cited(works.WORDFREQ)}"
+        return f"was fused by a variant of {cited(works.SENTIVAE)} that uses {frequencies}. Its sources are"
 
     def _made_from(self, credits: Sequence[Credit]) -> str:
         kinds = {kind: [self.references.cited(each) for each in credits if each.kind == kind] for kind in _PLURALS}
@@ -125,8 +147,16 @@ def _bundled(named: str) -> Provenance | None:
 
 
 def _credit(source: Source) -> Credit:
-    version = source.sha256 and f"sha256:{source.sha256[:8]}"
-    return Credit("lexicon", source.name, source.citation, source.licence, version, source.url)
+    return Credit("lexicon", source.name, source.citation, source.licence, source.sha256[:8], source.url)
+
+
+def _kind(source: Source) -> str:
+    """What to call a source that is nobody's published list, and whose name would tell a reader nothing."""
+    if source.reason:
+        return "words that are held at zero"
+    if source.format == "labelled":
+        return "model-labelled words"
+    return "values estimated by a model" if source.derived else ""
 
 
 def _listed(names: Sequence[str]) -> str:

@@ -39,7 +39,7 @@ class Router(Scorer):
     @cached_property
     def signature(self) -> str:
         """It is needed before the first row is read, so it covers every bundle that a row might go to."""
-        return f"{super().signature}|languages:auto@{hashlib.sha256(DIGESTS.read_bytes()).hexdigest()[:8]}"
+        return f"{super().signature}|languages:{routing_signature()}"
 
     def scorer_for(self, language: str) -> Scorer | None:
         """The scorer of one language alone, loaded when first needed. None if it has no bundle."""
@@ -91,6 +91,10 @@ class Router(Scorer):
             return None
         rules = rules_if_any(language) if self.layers[0].rules.rules else rules_if_any(language).plain
         return Scorer(bundled_lexicon(path), replace(self.settings, rules=rules))
+
+
+def routing_signature() -> str:
+    return f"auto@{hashlib.sha256(DIGESTS.read_bytes()).hexdigest()[:8]}"
 
 
 @cache

@@ -113,7 +113,7 @@ def test_a_category_is_summarised_as_polarity_is():
 
 def test_a_missing_category_or_polarity_says_what_to_name():
     scores = pl.DataFrame({"tokens": [4], "mine_anger": [0.25]})
-    with pytest.raises(LexfuseError, match=r"no field 'anger' \(fields found: 'mine_anger'.*--category"):
+    with pytest.raises(LexfuseError, match=r"no field 'anger' \(fields found: 'mine_anger'.*--category mine_anger"):
         lexfuse.summarize(scores, category="anger")
     with pytest.raises(LexfuseError, match="name some with --category"):
         lexfuse.summarize(scores)

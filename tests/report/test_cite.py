@@ -62,6 +62,16 @@ def test_scores_are_cited_with_their_own_settings(run, tmp_path, name):
     assert text == flat(lexfuse.cite(signature))
 
 
+def test_the_languages_that_were_used_are_cited_and_no_others(tmp_path):
+    texts = ["What a lovely day it is", "La comida estaba muy buena y el servicio fue excelente, volveremos pronto"]
+    lexfuse.score(texts, output=tmp_path / "scores.parquet")
+    text = flat(lexfuse.cite(tmp_path / "scores.parquet"))
+    assert "other languages (1 in es)" in text
+    assert re.findall(r"lexicon (bundled[:a-z]*)@", text) == ["bundled", "bundled:es"]
+    assert "Cruz, Troyano" in text
+    assert "Cruz, Troyano" not in lexfuse.cite(lexfuse.score(texts[:1]))
+
+
 def test_scores_remember_a_lexicon_that_is_gone(mine, tmp_path):
     lexfuse.score(["tasty"], mine, output=tmp_path / "scores.parquet")
     of_lexicon, in_memory = lexfuse.cite(mine), lexfuse.cite(lexfuse.score(["tasty"], mine))
