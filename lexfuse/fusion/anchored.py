@@ -86,8 +86,6 @@ class Anchored(nn.Module):
     def encode(self, label: Tensor, neutral: Tensor, strength: Tensor, bend: Tensor) -> Tensor:
         """The polarity that a label casts. Centring leaves the farthest label as far from zero as it was."""
         neutral = neutral * self.graded
-        stretch = torch.maximum(self.high, -self.low) / torch.maximum(self.high - neutral, neutral - self.low).clamp(
-            1e-6
-        )
-        offset = (label - neutral) * stretch
+        farthest = torch.maximum(self.high - neutral, neutral - self.low).clamp(min=1e-6)
+        offset = (label - neutral) / farthest * torch.maximum(self.high, -self.low)
         return strength * offset * (offset.abs() + 1e-6) ** (bend - 1)

@@ -85,6 +85,10 @@ def about_the_witness(provenance: Provenance) -> str:
     name = provenance.settings.get("witness")
     if any(each.role == "witness" for each in findings_of(provenance)):
         return f"no view learned from text fits these sources, so they are judged against {name}, the most typical"
+    if name and provenance.settings["language"] != "en":
+        return (
+            f"the sources are judged against a witness: {name.partition('@')[0]}, whose word values a model estimated"
+        )
     if name:
         return "the sources are judged against a witness: word values learned from text, which copied none of them"
     return (

@@ -48,7 +48,7 @@ class Court:
         self._views, self._votes, self._device = vocabulary.views, votes, device
         self._heard = ~left_out & [not revises(view.source) for view in self._views]
         self._alike = np.maximum(likeness(votes) * np.outer(self._heard, self._heard), np.eye(len(left_out)))
-        self._compared = self._compare(vocabulary, language)
+        self._compared = self._compare(vocabulary, language, left_out)
         self._standing_in = np.zeros_like(left_out)
         if (witness := self._compared.witness) and witness.peer is not None:
             self._standing_in = self._alike[witness.peer] > COPY_LIKENESS
@@ -66,9 +66,8 @@ class Court:
     def as_it_stands(self, settings: dict[str, Any]) -> Judgement:
         with torch.no_grad():
             found = self.model.estimates()
-            read = self.model.encode(
-                self._tensor(self._votes.label), found["neutral"], found["strength"], found["bend"]
-            )
+            scale = found["neutral"], found["strength"], found["bend"]
+            read = self.model.encode(self._tensor(self._votes.label), *scale)
         numbers = {name: value.detach().double().cpu().numpy() for name, value in found.items()}
         trust = numbers["trust"] * np.abs(self._compared.direction)
         trust[self._standing_in] = trust[self._heard & ~self._standing_in].max(initial=0) or 1
@@ -77,12 +76,12 @@ class Court:
         cast = np.where(is_revision, self._votes.label, read.cpu().numpy() * self._votes.listed)
         return Judgement([self._finding(d, numbers) for d in range(len(self._views))], cast, settings)
 
-    def _compare(self, vocabulary: Vocabulary, language: str) -> CrossCheck:
-        """With the first witness that some lexicon bears out. One that none does may not speak their language."""
-        can_be_judged = self._heard & [view.source.language in (None, language) for view in self._views]
+    def _compare(self, vocabulary: Vocabulary, language: str, left_out: NDArray[np.bool_]) -> CrossCheck:
+        """With the first witness that some source bears out. One that none does may not speak their language."""
+        can_be_judged = ~left_out & [view.source.language in (None, language) for view in self._views]
         can_be_judged &= self._votes.label.any(axis=0)  # A list of neutral words has no way up.
         nothing = np.zeros(len(self._views), dtype=np.int64)
-        inconclusive = CrossCheck(None, 0.0 * nothing, nothing, nothing + 1)
+        inconclusive = CrossCheck(None, np.zeros(len(nothing)), nothing, nothing + 1)
         for witness in witnesses(vocabulary, self._votes, self._heard, language):
             agreement, shared = agreement_with(witness.values, self._votes)
             shared = shared * can_be_judged * (np.arange(len(shared)) != witness.peer)
@@ -125,9 +124,8 @@ class Court:
             return replace(finding, origin="assumed", role="witness")
         if compared.witness and finding.shared > MIN_SHARED:
             return finding
-        return replace(
-            finding, origin="assumed", role="unjudged", disputed_by=compared.disputed_by * bool(finding.shared)
-        )
+        disputed_by = compared.disputed_by if finding.shared else ""
+        return replace(finding, origin="assumed", role="unjudged", disputed_by=disputed_by)
 
     def _tensor(self, values: NDArray[np.generic]) -> torch.Tensor:
         return torch.tensor(values, dtype=torch.float32, device=self._device)

@@ -32,15 +32,14 @@ class Pooling:
         literal = self._phrases.literal(cast.sum(axis=1) / total) * ~pins
         # Silence turns pseudocounts neutral and adds none, so that few sources never look like certainty.
         count = PRIOR_PSEUDOCOUNTS + self._weights(self._votes.listed, given).sum(axis=1)
-        positive, negative = (
-            1
-            - abs(literal)
-            + count
-            * ((side * cast).clip(min=0).sum(axis=1) + PRIOR_PSEUDOCOUNTS * (side * literal).clip(min=0))
-            / total
-            for side in (1, -1)
-        )
-        beta = np.stack([positive, negative, np.maximum(count - positive - negative, 1 - abs(literal))], axis=1)
+        floor = 1 - abs(literal)
+
+        def towards(side: int) -> Floats:
+            votes = (side * cast).clip(min=0).sum(axis=1) + PRIOR_PSEUDOCOUNTS * (side * literal).clip(min=0)
+            return floor + count * votes / total
+
+        positive, negative = towards(1), towards(-1)
+        beta = np.stack([positive, negative, np.maximum(count - positive - negative, floor)], axis=1)
         return Posterior(beta, weights, self._cast + 0.0)
 
     def _weights(self, say: np.ndarray, trust: Floats) -> Floats:

@@ -154,6 +154,10 @@ def test_lists_that_the_witness_cannot_read_are_not_all_set_aside(noise):
     assert (finding.trust, "does not agree with the view learned" in finding.in_words()) == (1, True)
 
 
+def test_a_learned_view_among_the_sources_needs_no_other_support(rated, noise):
+    assert found(lexfuse.fuse([rated("carried", 1, format="learned"), noise], language="la"))["noise"].trust == 0
+
+
 def test_two_lists_at_odds_with_no_witness_are_reported(rated):
     learned = found(lexfuse.fuse([rated("a", 1), rated("b", 2, written=lambda x: -x)], language="la"))
     assert [each.trust for each in learned.values()] == pytest.approx([1, 1], abs=0.01)
