@@ -42,21 +42,24 @@ def directions(agreement: Tensor, error: Tensor) -> Tensor:
 
 
 class Anchored(nn.Module):
-    """Takes, for each lexicon, its direction, its copies, its lowest and highest label, and whether it is graded."""
+    """Takes, for each lexicon, its direction, its copies, whether it is graded, and its labels' range and mean."""
 
-    def __init__(self, direction: Tensor, copies: Tensor, low: Tensor, high: Tensor, graded: Tensor) -> None:
+    def __init__(
+        self, direction: Tensor, copies: Tensor, graded: Tensor, low: Tensor, high: Tensor, mean: Tensor
+    ) -> None:
         super().__init__()
-        self.direction, self.copies, self.low, self.high, self.graded = direction, copies, low, high, graded
+        self.direction, self.copies, self.graded, self.low, self.high = direction, copies, graded, low, high
         each, one = torch.ones_like(copies), copies.new_ones(())
         self.priors = {
             "trust": dist.Gamma(4 * each, 3 * each),
-            "neutral": dist.Laplace(0 * each, 0.35 * each),  # The label that means no sentiment.
-            "strength": dist.Beta(6 * each, 2 * each),  # What the end of the scale is worth.
+            # The label that means no sentiment. A list whose labels average about zero is hardly off centre.
+            "neutral": dist.Laplace(0 * each, 0.05 + mean.abs()),
+            "strength": dist.Beta(3.5 * each, 1.5 * each),  # What the end of the scale is worth.
             "bend": dist.Gamma(12 * each, 11 * each),  # Above 1, mild labels count for less than they say.
             "gain": dist.Normal(1.5 * one, one),  # The log of the witness's own scale,
             "drift": dist.Normal(0 * one, one),  # and how that changes with a word's frequency.
         }
-        self.error = dist.StudentT(4 * one, 0 * one, one)  # Heavy tails forgive a domain its own terms.
+        self.error = dist.StudentT(4 * one, 0 * one, one / 2)  # Heavy tails forgive a domain its own terms.
         modes = {name: transform_to(prior.support).inv(prior.mode).clone() for name, prior in self.priors.items()}
         self.free = nn.ParameterDict(modes)
 

@@ -53,8 +53,8 @@ class Court:
         if (witness := self._compared.witness) and witness.peer is not None:
             self._standing_in = self._alike[witness.peer] > COPY_LIKENESS
         direction = self._compared.direction * (self._heard & ~self._standing_in)
-        numbers = direction, self._alike.sum(axis=1), votes.label.min(axis=0), votes.label.max(axis=0), votes.graded
-        self.model = Anchored(*map(self._tensor, numbers))
+        labels = votes.label.min(axis=0), votes.label.max(axis=0), votes.label.sum(axis=0) / votes.listed.sum(axis=0)
+        self.model = Anchored(*map(self._tensor, (direction, self._alike.sum(axis=1), votes.graded, *labels)))
         self.hearing = self._hearing(witness) if witness else None
 
     def judgement(self, run: Run) -> Judgement:
