@@ -34,6 +34,10 @@ class TermValues:
         return TermValues([*self.words, *words], np.concatenate([self.values, values]), wildcard)
 
     @property
+    def is_faint(self) -> NDArray[np.bool_]:
+        return np.abs(self.strongest) < FAINT
+
+    @property
     def strongest(self) -> Floats:
         """Each term's value on the target where it is largest."""
         return np.take_along_axis(self.values, np.abs(self.values).argmax(axis=1)[:, None], axis=1)[:, 0]
@@ -41,8 +45,9 @@ class TermValues:
     def uses(self, texts: pl.Series, rules: Rules) -> tuple[sparse.csr_array, Floats]:
         """Texts by terms, so that a product with the values is each text's sum; and the texts' lengths."""
         scorer = Scorer(Lexicon.of(self.words, self.strongest, self.wildcard), Settings(rules))
-        tokens = scorer(texts)["tokens"].to_numpy().clip(min=1).astype(float)
-        return _scaled(usage(scorer, texts).signed, tokens), tokens
+        used = usage(scorer, texts)
+        tokens = used.tokens.clip(min=1).astype(float)
+        return _scaled(used.signed, tokens), tokens
 
     def reading(self, terms: Sequence[str], rules: Rules) -> sparse.csr_array:
         """What the scorer makes of terms that are not listed: a phrase's words, a compound's parts, a wildcard."""
@@ -68,6 +73,8 @@ def learn(
     texts: pl.Series, labels: TextLabels, start: TermValues, free: pl.Series, rules: Rules, freedom: Freedom
 ) -> TermValues:
     """`start`, with the terms in `free` fitted to the labels. Of the new phrases among those, only telling ones join."""
+    # The scorer passes over a faint phrase, and reads its words.
+    start = start[~start.is_faint | np.array([" " not in word for word in start.words], bool)]
     listed = set(start.words)
     new = [term for term in free if term not in listed]
     words = [term for term in new if " " not in term]
@@ -85,8 +92,8 @@ def learn(
         counts = _scaled(term_counts(texts, pl.Series(phrases)), tokens**-0.5)
         phrases = list(compress(phrases, gains(counts, labels, found, freedom.spread) > freedom.least_gain))
 
-    # A faint word will be no match, so the others are fitted again without it.
-    faint = (np.abs(first.strongest) < FAINT) & ~first.wildcard & np.array([" " not in word for word in first.words])
+    # A faint term will be no match, so the others are fitted again without it.
+    faint = first.is_faint & ~first.wildcard
     kept = first[~faint]
     by_words = kept.reading(phrases, rules)
     parts = sparse.block_array([[sparse.eye_array(len(kept.words)), None], [by_words, sparse.eye_array(len(phrases))]])
@@ -97,9 +104,13 @@ def learn(
 
 
 def possible_phrases(terms: Sequence[str], rules: Rules, barred: Sequence[str] = ()) -> list[str]:
-    """The phrases without a rule word or a `barred` one: as an entry, "is not" would keep "not" from negating."""
+    """The bigrams that leave rule words and `barred` terms whole: as an entry, "is not" would stop "not" negating."""
     cues = {*rules.words, *barred}
-    return [term for term in terms if " " in term and cues.isdisjoint([term, *term.split()])]
+    cues |= {spelled for short, *long in rules.contractions for spelled in (short, short.replace("'", ""))
+             if not cues.isdisjoint([*long, " ".join(long)])}
+    openers = {cue.split()[0] for cue in cues if cue.count(" ") == 1}
+    pairs = ((term, term.split()) for term in terms if " " in term)
+    return [term for term, words in pairs if cues.isdisjoint([term, *words]) and words[-1] not in openers]
 
 
 def _prior(start: TermValues, free: pl.Series, parts: sparse.csr_array, freedom: Freedom) -> TermPrior:
@@ -107,7 +118,7 @@ def _prior(start: TermValues, free: pl.Series, parts: sparse.csr_array, freedom:
     is_free = pl.Series(start.words).is_in(free.implode()).to_numpy() & ~start.wildcard
     spread = is_free * (freedom.spread + freedom.spread_by_strength * np.abs(values).max(axis=1))
     features = freedom.features(start.words) if freedom.features else np.zeros((len(values), 0), np.float32)
-    return TermPrior(values, spread, features, parts)
+    return TermPrior(values, spread, features * is_free[:, None], parts)
 
 
 def _scaled(rows: sparse.csr_array, by: Floats) -> sparse.csr_array:

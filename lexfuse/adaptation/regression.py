@@ -106,4 +106,7 @@ def _fit_target(uses: sparse.csr_array, labels: TextLabels, prior: TermPrior, ta
     own, shared, scale, offset = unknowns(best.x)
     fitted = values(own, shared)
     predicted = special.expit(GAIN * relative(scale)[corpus] * (uses @ fitted) + offset[corpus])
-    return fitted / max(1 + shared[0], _LEAST_KEPT), predicted
+    # Back to the starting values' scale, as the terms in use show it.
+    telling = start * np.sqrt(abs(uses).T @ weights)
+    stretch = max(telling @ fitted / (telling @ start), _LEAST_KEPT) if telling.any() else 1.0
+    return np.where(prior.spread > 0, fitted / stretch, start), predicted

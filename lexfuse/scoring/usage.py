@@ -16,6 +16,7 @@ class Usage:
 
     plain: sparse.csr_array
     negated: sparse.csr_array
+    tokens: np.ndarray  # Of each text.
     coverage: float  # The share of tokens that lie in a match.
 
     @property
@@ -25,7 +26,7 @@ class Usage:
 
 
 def usage(scorer: Scorer, texts: pl.Series) -> Usage:
-    def of_batch(_: int, batch: pl.Series) -> tuple[sparse.csr_array, sparse.csr_array, int, int]:
+    def of_batch(_: int, batch: pl.Series) -> tuple[sparse.csr_array, sparse.csr_array, int, np.ndarray]:
         matches, tokens = scorer.match_batch(batch)
         row, entry, factor = (matches[name].to_numpy() for name in ("row", "entry", "factor"))
         counts = tokens if scorer.settings.average == "tokens" else np.bincount(row, minlength=len(batch))
@@ -36,7 +37,9 @@ def usage(scorer: Scorer, texts: pl.Series) -> Usage:
         )
         # A compound is one token, however many of its parts match.
         covered = np.minimum(np.bincount(row, matches["length"], len(batch)), tokens)
-        return plain, swapped, int(covered.sum()), int(tokens.sum())
+        return plain, swapped, int(covered.sum()), tokens
 
     plain, negated, covered, tokens = zip(*map_batches(of_batch, texts), strict=True)
-    return Usage(sparse.vstack(plain, "csr"), sparse.vstack(negated, "csr"), sum(covered) / max(sum(tokens), 1))
+    lengths = np.concatenate(tokens)
+    coverage = sum(covered) / max(int(lengths.sum()), 1)
+    return Usage(sparse.vstack(plain, "csr"), sparse.vstack(negated, "csr"), lengths, coverage)

@@ -43,7 +43,7 @@ def labelled_lexica(known: set[str], capitalised: Iterable[str]) -> list[pa.Tabl
     """The terms with a value, and the three lists of zeros. Only plurals among the `known` words are added."""
     valued = read_list("words") | read_list("phrases") | read_list("emoji") | read_list("slurs")
     groups = set(read_list("groups"))
-    groups |= {f"{word}s" for word in groups} & known
+    groups |= {f"{word}s" for word in groups if not word.endswith("s")} & known
     formulas = set(read_list("formulas"))
     names = {*read_list("names"), *(word for word in capitalised if word not in valued)} - groups - formulas
     held = {"groups": groups, "names": names, "formulas": formulas}
