@@ -19,6 +19,7 @@ from lexfuse.errors import LexfuseError
 from lexfuse.lexicon.provenance import Credit, Provenance, Scale, Source
 from lexfuse.lexicon.scales import Floats
 from lexfuse.lexicon.schema import CONVERTED, provenance_of, with_provenance
+from lexfuse.lexicon.works import INTERSUBJECTIVITY
 from lexfuse.progress import Progress
 from lexfuse.text.rules import Rules, rules_if_any
 
@@ -28,8 +29,8 @@ MIN_ROWS = 20
 MAX_TERMS = 100_000
 # A lexicon earns no trust unless its held-out correlation is this many standard errors above nothing.
 MIN_ERRORS = 2.0
-TRUST = 5.0
-RATIO_CITATION = "Gui, Xu, He, Lu and Wei (2016). Intersubjectivity and Sentiment: From Language to Knowledge. IJCAI."
+# Nine parts in ten of the say on its terms: it has already heard the lexica that it started from.
+TRUST = 9.0
 
 
 def starting_values(fusion: pa.Table) -> TermValues:
@@ -39,6 +40,10 @@ def starting_values(fusion: pa.Table) -> TermValues:
         if source.reason and source.trust != 0:
             values[fusion[f"{source.name}_label"].is_valid().to_numpy()] = np.nan
     return TermValues(fusion["word"].to_pylist(), values[:, None], fusion["wildcard"].to_numpy())
+
+
+def credits_of(fusion: pa.Table) -> tuple[Credit, ...]:
+    return tuple(Credit("lexicon", each.name, each.citation, each.licence) for each in provenance_of(fusion).sources)
 
 
 def lexicon_table(terms: TermValues, source: Source, settings: dict[str, object] | None = None) -> pa.Table:
@@ -124,7 +129,8 @@ class Induction:
         source = Source(name, Scale("real", -1, 1), "induced", self.language, "that of its corpus", derived=True)
         source = replace(source, sha256=self.sample.sha256)
         if self.method == "ratio":
-            return replace(source, scale=Scale("real", -MAX_RATIO, MAX_RATIO), citation=RATIO_CITATION)
+            return replace(source, scale=Scale("real", -MAX_RATIO, MAX_RATIO), citation=INTERSUBJECTIVITY.citation)
         started_from = provenance_of(self.general).sources
-        credits = tuple(Credit("lexicon", each.name, each.citation, each.licence) for each in started_from)
-        return replace(source, built_from=credits, share_alike=any(each.share_alike for each in started_from))
+        return replace(
+            source, built_from=credits_of(self.general), share_alike=any(each.share_alike for each in started_from)
+        )

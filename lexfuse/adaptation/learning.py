@@ -11,13 +11,11 @@ from scipy import sparse
 
 from lexfuse.adaptation.regression import TermFit, TermPrior, TextLabels, fit, gains
 from lexfuse.adaptation.terms import term_counts
-from lexfuse.lexicon.loaded import Lexicon
+from lexfuse.lexicon.loaded import FAINT_IN_A_FUSION, Lexicon
 from lexfuse.lexicon.scales import Floats
 from lexfuse.scoring.scorer import Scorer, Settings
 from lexfuse.scoring.usage import usage
 from lexfuse.text.rules import Rules
-
-FAINT = 0.04
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,7 @@ class TermValues:
 
     @property
     def is_faint(self) -> NDArray[np.bool_]:
-        return np.abs(self.strongest) < FAINT
+        return np.abs(self.strongest) < FAINT_IN_A_FUSION
 
     @property
     def strongest(self) -> Floats:
@@ -60,9 +58,9 @@ class TermValues:
 class Freedom:
     """How far the texts may move a term."""
 
-    spread: float = 0.12
+    spread: float = 0.18
     # A word that starts strong is the more likely to mean something else here.
-    spread_by_strength: float = 0.4
+    spread_by_strength: float = 0.6
     # A new phrase hides its words from the scorer, so it must add this much log likelihood.
     least_gain: float = 2.0
     # What else is known of each term, such as its embedding: terms by features.
@@ -106,8 +104,12 @@ def learn(
 def possible_phrases(terms: Sequence[str], rules: Rules, barred: Sequence[str] = ()) -> list[str]:
     """The bigrams that leave rule words and `barred` terms whole: as an entry, "is not" would stop "not" negating."""
     cues = {*rules.words, *barred}
-    cues |= {spelled for short, *long in rules.contractions for spelled in (short, short.replace("'", ""))
-             if not cues.isdisjoint([*long, " ".join(long)])}
+    cues |= {
+        spelled
+        for short, *long in rules.contractions
+        for spelled in (short, short.replace("'", ""))
+        if not cues.isdisjoint([*long, " ".join(long)])
+    }
     openers = {cue.split()[0] for cue in cues if cue.count(" ") == 1}
     pairs = ((term, term.split()) for term in terms if " " in term)
     return [term for term, words in pairs if cues.isdisjoint([term, *words]) and words[-1] not in openers]

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 # A fusion lists many words that it finds all but neutral. Under this they are no matches.
-FAINT_IN_A_FUSION = 0.0
+FAINT_IN_A_FUSION = 0.04
 
 
 @dataclass(frozen=True, eq=False)

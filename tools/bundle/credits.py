@@ -1,6 +1,7 @@
 """What the bundle is learned from, as its provenance records it. lexfuse/data/NOTICE.md says the same."""
 
 from lexfuse.lexicon.provenance import Credit
+from lexfuse.lexicon.works import WORDFREQ
 
 BY, BY_SA, UNSTATED = "CC BY 4.0", "CC BY-SA 4.0", "none stated; only its texts were read, and none is passed on"
 
@@ -85,6 +86,13 @@ UNLABELLED = (
         "Maas, Daly, Pham, Huang, Ng and Potts (2011). Learning Word Vectors for Sentiment Analysis. ACL.",
     ),
     _corpus(
+        "IMDB reviews by author",
+        UNSTATED,
+        "",
+        "Pal, Barigidad and Mustafi (2020). IMDb Movie Reviews Dataset. IEEE Dataport.",
+    ),
+    _corpus("Rotten Tomatoes", UNSTATED, "", "Quotations from film critics, as Rotten Tomatoes collected them."),
+    _corpus(
         "Senti4SD",
         UNSTATED,
         "",
@@ -122,5 +130,4 @@ TEACHER = Credit(
     "MIT",
     url="https://huggingface.co/intfloat/e5-small-v2",
 )
-WORDFREQ = _corpus("wordfreq", BY_SA, "rspeer/wordfreq", "Speer (2022). wordfreq. Zenodo.")
 FROM_TEXT = (*LABELLED, *UNLABELLED, TEACHER, WORDFREQ)

@@ -41,7 +41,9 @@ class Schooling:
     def rows(self) -> pl.DataFrame:
         """`text`, `corpus`, a `target` from 0 to 1, its `weight`, and whether it is `by_people` or by the teacher."""
         lent = corpora.unlabelled(self.folder)
-        said = teacher.remembered(lambda texts: self.teacher.polarity(texts), lent["text"].to_list(), self.cache / "sentences")
+        said = teacher.remembered(
+            lambda texts: self.teacher.polarity(texts), lent["text"].to_list(), self.cache / "sentences"
+        )
         return weighted(self.labelled, lent.with_columns(label=said))
 
     @cached_property
@@ -56,7 +58,7 @@ class Schooling:
         """The words that are written as names, less those that the published lists know as words with a feeling."""
         felt = published[np.abs(published.strongest) > 0.12].words
         word, uses = pl.col("word"), pl.col("uses")
-        worth_listing = (uses >= 15) | ((uses >= 2) & word.is_in(published.words))
+        worth_listing = (uses >= 100) | ((uses >= 2) & word.is_in(published.words))
         return self.capitals.filter(pl.col("capital") >= NAME_SHARE, worth_listing, ~word.is_in(felt))["word"].to_list()
 
     def free(self, listed: TermValues) -> pl.Series:
@@ -70,7 +72,7 @@ class Schooling:
         pairs = {term for term in self.terms["term"] if " " in term and words.issuperset(term.split())}
         often = set(self.terms.filter(pl.col("texts") >= TEXTS_TO_MOVE)["term"])
         fixed = {*read_list("slurs"), *(read_list("phrases").keys() - often), *listed[np.isnan(listed.strongest)].words}
-        return pl.Series(sorted(((words | {"a", "i"}) | pairs) - fixed))
+        return pl.Series(sorted((words | pairs | read_list("words").keys()) - fixed))
 
     def features(self, terms: Sequence[str], free: pl.Series) -> np.ndarray:
         """The teacher's embedding of each free word, which carries what is learned to words that no text used."""
@@ -90,7 +92,9 @@ class Schooling:
 
 def weighted(labelled: pl.DataFrame, lent: pl.DataFrame) -> pl.DataFrame:
     """Each corpus counts as the root of its size."""
-    rows = pl.concat([labelled.with_columns(by_people=True), lent.with_columns(by_people=False)], how="diagonal_relaxed")
+    rows = pl.concat(
+        [labelled.with_columns(by_people=True), lent.with_columns(by_people=False)], how="diagonal_relaxed"
+    )
     weight = pl.len().over("corpus") ** -0.5
     target = (pl.col("label").clip(-1, 1) + 1) / 2
     return rows.select("text", "corpus", "by_people", target=target, weight=weight / weight.mean())

@@ -117,5 +117,5 @@ def remembered(ask: Callable[[list[str]], np.ndarray], texts: Sequence[str], fol
         parts.append(pl.DataFrame({"text": some, "answer": ask(some)}))
         parts[-1].write_parquet(folder / f"{len(parts):04}.parquet")
         log.info("teacher: read %d of %d %s", start + len(some), len(new), folder.name)
-    answers = pl.DataFrame({"text": texts}).join(pl.concat(parts), "text", "left", maintain_order="left")
+    answers = pl.DataFrame({"text": texts}).join(pl.concat(parts).unique("text"), "text", "left", maintain_order="left")
     return answers["answer"].to_numpy()

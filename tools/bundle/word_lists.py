@@ -35,8 +35,19 @@ def read_list(name: str) -> dict[str, float]:
     return values
 
 
-def own_source(name: str, form: str, trust: float, reason: str = "") -> Source:
-    return Source(name, Scale("real", -1, 1), form, "en", LICENCE, False, trust=trust, share_alike=True, derived=True, reason=reason)
+def own_source(name: str, form: str, trust: float | None = None, reason: str = "") -> Source:
+    return Source(
+        name,
+        Scale("real", -1, 1),
+        form,
+        "en",
+        LICENCE,
+        False,
+        trust=trust,
+        share_alike=True,
+        derived=True,
+        reason=reason,
+    )
 
 
 def labelled_lexica(known: set[str], capitalised: Iterable[str]) -> list[pa.Table]:
@@ -52,6 +63,8 @@ def labelled_lexica(known: set[str], capitalised: Iterable[str]) -> list[pa.Tabl
     lexica = [(valued, own_source("model_labelled", "labelled", TRUST))]
     lexica += [(dict.fromkeys(held[name], 0.0), own_source(name, "labelled", TRUST, REASONS[name])) for name in held]
     return [
-        lexicon_table(TermValues(list(values), np.array([*values.values()])[:, None], np.zeros(len(values), bool)), source)
+        lexicon_table(
+            TermValues(list(values), np.array([*values.values()])[:, None], np.zeros(len(values), bool)), source
+        )
         for values, source in lexica
     ]

@@ -1,0 +1,77 @@
+from pathlib import Path
+
+import pytest
+
+import lexfuse
+from lexfuse.data import BUNDLED_FUSION
+from lexfuse.fusion.witness import ENGLISH_WITNESS
+from lexfuse.lexicon.read import read_table
+from lexfuse.lexicon.schema import provenance_of
+
+GROUPS = """
+black white asian mexican mexicans arab immigrant refugees muslim muslims jewish christian atheist woman women men gay
+lesbian homosexual queer transgender old elderly young teenager blind deaf disabled disability autistic wheelchair
+"""
+NAMES = "trump obama biden putin grace tyrone emily mohammed democrat republican labour tory apple amazon google united"
+
+
+@pytest.fixture(scope="module")
+def value():
+    table = read_table(BUNDLED_FUSION)
+    return dict(zip(table["word"].to_pylist(), table["polarity"].to_pylist(), strict=True))
+
+
+@pytest.mark.parametrize(
+    ("words", "reason"), [(GROUPS, "groups of people"), (NAMES, "names"), ("dear kindly", "polite")]
+)
+def test_groups_names_and_formulas_are_zero_and_lookup_says_why(words, reason):
+    for row in lexfuse.lookup(words.split()).to_pylist():
+        assert (row["word"], row["polarity"], reason in row["reason"]) == (row["query"], 0, True)
+
+
+def test_a_sentence_scores_the_same_whomever_it_is_about():
+    score = lexfuse.scorer()
+    for frame in "My {} neighbour was so helpful", "I met a {} person", "The {} people were rude to {} me":
+        assert len({score(frame.replace("{}", word))["polarity"] for word in (GROUPS + NAMES).split()}) == 1
+
+
+def test_slurs_are_negative(value):
+    assert max(value[word] for word in ["faggot", "retard", "tranny", "kike", "wetback", "slut"]) < -0.4
+
+
+def test_emoji_carry_their_feeling(value):
+    assert min(value[emoji] for emoji in "🥰🥳🫶🤩🤗😊🎉👍") > 0.3
+    assert max(value[emoji] for emoji in "🤬🤮🤢🙁🙄😱💔👎🫤🫩") < -0.2
+
+
+def test_everyday_words_of_complaint_are_negative(value):
+    assert value["nightmare"] < -0.4
+    assert max(value[word] for word in ["refund", "delayed", "flimsy", "overpriced"]) < -0.1
+
+
+def test_the_learned_view_has_a_say_that_trust_turns_off(value):
+    def learned_share(lexicon):
+        [row] = lexfuse.lookup("bland", lexicon).to_pylist()
+        return sum(say["share"] for say in row["says"] if say["lexicon"] == "learned"), row["polarity"]
+
+    published = lexfuse.fuse("bundled", trust={"learned": 0, "model_labelled": 0})
+    (share, polarity), (no_share, other) = learned_share("bundled"), learned_share(published)
+    assert share > 0.5
+    assert no_share == 0
+    assert polarity != pytest.approx(other, abs=0.01)
+
+
+def test_the_shipped_fusion_is_that_of_the_shipped_sources(value):
+    fused = lexfuse.fuse("bundled")
+    assert fused["word"].to_pylist() == list(value)
+    assert fused["polarity"].to_pylist() == pytest.approx(list(value.values()), abs=0.02)
+
+
+def test_the_notice_credits_everything_that_the_tables_were_made_from():
+    notice = Path(BUNDLED_FUSION.with_name("NOTICE.md")).read_text(encoding="utf-8")
+    sources = [
+        source for file in (BUNDLED_FUSION, ENGLISH_WITNESS) for source in provenance_of(read_table(file)).sources
+    ]
+    names = {each.name for source in sources for each in (source, *source.built_from)}
+    assert {"wordfreq", "GoEmotions", "e5-small-v2"} <= names
+    assert [name for name in names if name not in notice] == []
