@@ -1,14 +1,18 @@
 """From `score`'s arguments to its job."""
 
+from dataclasses import replace
+
 from lexfuse.api.scorer import as_list, names_lexicon, scorer
 from lexfuse.errors import LexfuseError
 from lexfuse.io.files import StrPath
 from lexfuse.lexicon.loaded import Lexica
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
+from lexfuse.scoring.division import Division
 from lexfuse.scoring.job import Job
 from lexfuse.scoring.options import TextOptions
 from lexfuse.scoring.routing import Router
 from lexfuse.scoring.scorer import Scorer
+from lexfuse.scoring.topics import About, topics_of
 
 
 def job_of(
@@ -29,6 +33,13 @@ def job_of(
 
     loaded = load_model(model)
     return Job(loaded.signature, model=loaded)
+
+
+def divided(job: Job, unit: str | int | None, about: About | None, about_field: str | None) -> Job:
+    division = Division(unit, None if about is None else topics_of(about), about_field)
+    if division and job.model:
+        raise LexfuseError("--model rates whole texts; leave out either it or --unit, --about and --about-field")
+    return replace(job, signature=job.signature + division.signature, division=division)
 
 
 def _by_language(chosen: Scorer, field: str) -> Job:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from lexfuse.api.arguments import Corpus, reading_of
-from lexfuse.api.job import job_of
+from lexfuse.api.job import divided, job_of
 from lexfuse.api.scorer import as_list
 from lexfuse.corpus.memory import corpora_in
 from lexfuse.corpus.options import CorpusOptions
@@ -21,6 +21,7 @@ from lexfuse.progress import Progress, no_progress
 from lexfuse.scoring.frames import add_columns
 from lexfuse.scoring.options import TextOptions
 from lexfuse.scoring.scorer import Scorer
+from lexfuse.scoring.topics import About, topics_file
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -34,6 +35,9 @@ def score(
     text_field: str | None = None,
     keep: Sequence[str] | None = None,
     categories: bool | str | Sequence[str] = False,
+    unit: str | int | None = None,
+    about: About | None = None,
+    about_field: str | None = None,
     explain: bool = False,
     language: StrPath | None = None,
     language_field: str | None = None,
@@ -58,6 +62,9 @@ def score(
     `lexicon` is a file, a table, a dict of words and values, a list of those, or what `scorer` returned.
     With neither it nor `language`, each row is scored in the language that `language_field` names, or else in its own.
     `categories` adds a column for each category of the lexica if it is True, or for those that it names.
+    `unit` gives a row for each "sentence", "paragraph" or "document", or for each run of so many tokens.
+    `about` gives a row for each topic that a text mentions. It is a list of terms, a dict of topics and their terms, or
+    a file of those. `about_field` names the field that holds each row's own topic.
 
     >>> import pandas as pd
     >>> posts = pd.DataFrame({"body": ["What a lovely day", "The train was awful"]}, index=[7, 3])
@@ -67,10 +74,11 @@ def score(
     to_folder = names_folder(output)
     if scheduler and not to_folder:
         raise LexfuseError("--scheduler writes one output for each shard; name a folder for them, as in -o out/")
-    check_output(None if to_folder else output, [*as_list(lexicon), model, language, override])
+    check_output(None if to_folder else output, [*as_list(lexicon), model, language, override, topics_file(about)])
     text = TextOptions(language, plain, average, numbers, override, categories)
-    job = job_of(lexicon, model, explain, options, text, language_field)
-    reading, keep = reading_of(corpus_options, text_field), [keep] if isinstance(keep, str) else keep
+    job = divided(job_of(lexicon, model, explain, options, text, language_field), unit, about, about_field)
+    reading = job.reading(reading_of(corpus_options, text_field))
+    keep = [keep] if isinstance(keep, str) else keep
     corpora = corpora_in(corpus, strings_are_texts=True)
     if output is None and len(corpora) == 1 and not isinstance(corpora[0], str | os.PathLike):
         return add_columns(corpora[0], job, reading.text_field, keep)
@@ -103,6 +111,9 @@ def show_scores(
     keep: Sequence[str] | None,
     explain: bool,
     language_field: str | None,
+    unit: str | None,
+    about: str | None,
+    about_field: str | None,
     options: ReadOptions,
     corpus_options: CorpusOptions,
     **text_options: Any,
@@ -111,6 +122,8 @@ def show_scores(
     from lexfuse.scoring.highlight import highlighted
 
     job = job_of(lexicon, model, explain, options, TextOptions(**text_options), language_field)
+    job = divided(job, unit, about, about_field)
+    corpus_options = job.reading(corpus_options)
 
     def compute(frame: pl.DataFrame) -> pl.DataFrame:
         scores = job.compute(frame)

@@ -77,6 +77,7 @@ def _explained(record: dict[str, Any]) -> str:
     polarity = "" if record.get("polarity") is None else _coloured(f"{record['polarity']:+.3f}", record["polarity"], 0)
     text = "".join(_coloured(printable(piece["text"].replace("\n", " ")), piece["value"]) for piece in record["pieces"])
     found = [*(record["matches"] or ()), *record["category_matches"]]
+    text = f"[{printable(record['about'] or '')}] {text}" if "mentions" in record and "about" in record else text
     by_category: dict[str, list[str]] = {}
     for match in found:
         # A negated word counts 0 in a category, and is listed to show why.

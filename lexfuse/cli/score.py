@@ -12,6 +12,10 @@ from lexfuse.cli.terminal import progress_bar
 from lexfuse.io.output import TABLE_FORMATS
 
 
+def _topics(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> str | None:
+    return ",".join(given) if given else None
+
+
 @click.command(cls=GroupedCommand)
 @click.argument("corpora", nargs=-1, metavar="[CORPUS...|-]")
 @lexicon_option
@@ -21,6 +25,15 @@ from lexfuse.io.output import TABLE_FORMATS
 )
 @click.option("--categories", is_flag=True, help="Add a column for each category of the lexica.")
 @click.option("--category", multiple=True, metavar="A,B", callback=names_in, help="Add only these categories.")
+@click.option("--unit", metavar="UNIT", help="A row for each sentence, paragraph or document, or for every N tokens.")
+@click.option(
+    "--about",
+    multiple=True,
+    metavar="A,B|FILE",
+    callback=_topics,
+    help="A row for each of these topics that a text mentions.",
+)
+@click.option("--about-field", metavar="F", help="Score what each text says about the topic in this field.")
 @click.option("--explain", is_flag=True, help="List each text's matches; a terminal shows them in colour.")
 @click.option("-o", "--output", metavar="OUT", help="The file to write, or a folder (out/) for a file per input.")
 @click.option("--scheduler", metavar="ADDRESS", help="Score those files on this Dask cluster.")
@@ -53,6 +66,8 @@ def score(
       lexfuse score tweets.jsonl.gz --keep id -o scores.parquet
       lexfuse score reviews.csv --text-field Review -l fused.parquet -o scores.xlsx
       lexfuse score speeches/ -l liwc.dic --categories -o counts.csv
+      lexfuse score novel.txt --unit sentence -o sentences.csv
+      lexfuse score reviews.csv --about 'crew,luggage,seat*'
       lexfuse score 'shards/*.jsonl.gz' -o out/ --scheduler tcp://HOST:8786
       echo "Not bad at all :)" | lexfuse score --explain
     """

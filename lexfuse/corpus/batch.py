@@ -54,6 +54,14 @@ class Request:
 
 
 @dataclass
+class Passages:
+    """How much the earlier passages of a long running text held."""
+
+    characters: int = 0
+    parts: int = 0
+
+
+@dataclass
 class Rows:
     lines: pl.Series  # Where each row starts.
     strings: dict[str, pl.Series]  # The fields to read that were found, by the name asked for.
@@ -63,6 +71,7 @@ class Rows:
     faults: list[Fault] = field(default_factory=list)
     has_header: bool = False  # No later row can bring another field.
     first: pl.Series | None = None  # The first column of a CSV or a sheet, where a total is labelled.
+    passages: Passages | None = None  # Shared by the batches of a running text, each of which has one row.
 
 
 @dataclass(frozen=True)

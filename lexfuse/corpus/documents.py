@@ -11,6 +11,8 @@ from lexfuse.corpus import batch
 from lexfuse.corpus.batch import Batch, Request, Rows
 from lexfuse.corpus.blocks import Block, text_lines
 from lexfuse.corpus.columns import load_columns
+from lexfuse.corpus.options import CorpusOptions
+from lexfuse.corpus.prose import joined_lines
 from lexfuse.errors import LexfuseError, UnreadFormat
 from lexfuse.io.chunks import MAX_ROW_BYTES, Chunk
 from lexfuse.io.decoding import decode
@@ -49,7 +51,7 @@ def subtitle_batches(chunks: Iterable[Chunk], origin: str, request: Request) -> 
 
 
 def document_batches(
-    files: Sequence[InputFile], origin: str, encoding: str | None, request: Request
+    files: Sequence[InputFile], origin: str, options: CorpusOptions, request: Request
 ) -> Iterator[Batch]:
     documents, faults, size = {}, [], 0
     for number, file in enumerate(files, 1):
@@ -57,7 +59,8 @@ def document_batches(
             data = file.read(MAX_ROW_BYTES)
             if binary_format(data[:HEAD_BYTES], file.origin):
                 raise UnreadFormat(f"{file.origin}: is not plain text; move it out of the folder")
-            documents[file.origin] = decode(data, file.origin, encoding)
+            text = decode(data, file.origin, options.encoding)
+            documents[file.origin] = joined_lines(text) if options.running_text else text
             size += len(data)
         except LexfuseError as error:
             faults.append((0, str(error)))

@@ -39,7 +39,7 @@ class Input:
     def batches(self, request: Request, options: CorpusOptions) -> Iterator[Batch]:
         """None at all if the input is empty."""
         if isinstance(self.content, list):
-            for batch in document_batches(self.files, self.name, options.encoding, request):
+            for batch in document_batches(self.files, self.name, options, request):
                 self.done += batch.size
                 yield batch
         elif self.files:

@@ -19,6 +19,8 @@ RawObject = dict[str, Raw]
 
 ABSENT = Raw(b"")
 MAX_KEYS = 1000
+MAX_JSON_FIELDS = 2000
+MAX_BATCH_CELLS = 10_000_000  # A batch gets there only if nearly all its cells are empty.
 SPACE = " \t\r\n"
 # msgspec refuses what Python writes and pandas reads: NaN, Infinity and half a surrogate pair.
 REFUSALS = (msgspec.DecodeError, RecursionError)
@@ -77,6 +79,21 @@ def even_columns(objects: pl.Series) -> dict[str, pl.Series] | None:
     found = exact_columns(objects.str.join("\n").cast(pl.Binary).item(), keys) if 0 < len(keys) <= MAX_KEYS else None
     quotes = len(objects) * _encoder.encode(keys).count(b'"')
     return found if found and sum(map(_quotes, found.values()), quotes) == _quotes(objects) else None
+
+
+def columns_of(objects: pl.Series) -> dict[str, pl.Series]:
+    if even := even_columns(objects):
+        return even
+    rows = all_members(objects)
+    check_width(len(keys := keys_of(rows)), len(objects))
+    return {key: column(rows, key) for key in keys}
+
+
+def check_width(fields: int, rows: int = 1) -> None:
+    if fields > MAX_JSON_FIELDS or fields * rows > MAX_BATCH_CELLS:
+        raise LexfuseError(
+            f"the rows have {fields:,} fields, too many for a table; choose some with --keep, or write JSON Lines"
+        )
 
 
 def _quotes(texts: pl.Series) -> int:

@@ -1,6 +1,7 @@
 """How to read a corpus. Standard library only, so that `--help` stays quick."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 INPUT_FORMATS = ("jsonl", "json", "csv", "tsv", "parquet", "xlsx", "subtitles", "lines")
 
@@ -13,3 +14,4 @@ class CorpusOptions:
     encoding: str | None = None  # None tells UTF-8, UTF-16 and Windows-1252 apart.
     quotes: bool | None = None  # Whether `"` encloses CSV and TSV cells; None: yes, unless they seem to join rows.
     allow_empty: bool = False  # An input without a byte is a corpus without rows, as a shard may be, and no mistake.
+    running_text: Literal["whole", "passages"] | None = None  # How plain text is read, if not a row for each line.

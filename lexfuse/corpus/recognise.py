@@ -11,6 +11,7 @@ from lexfuse.corpus.documents import plain_batches, subtitle_batches
 from lexfuse.corpus.jsonarrays import array_batches, find_array
 from lexfuse.corpus.jsonrows import line_batches
 from lexfuse.corpus.options import CorpusOptions
+from lexfuse.corpus.prose import note_if_wrapped, prose_batches
 from lexfuse.errors import LexfuseError, UnreadFormat
 from lexfuse.io.chunks import Chunk, peek
 from lexfuse.io.delimited import Dialect
@@ -57,7 +58,11 @@ def text_batches(
 
     if kind == "subtitles":
         return subtitle_batches(chunks, origin, request)
+    if kind == "lines" and options.running_text:
+        return prose_batches(chunks, origin, request, options.running_text == "whole")
     if kind == "lines":
+        if not options.format:
+            note_if_wrapped(head, origin)
         return plain_batches(line_blocks(chunks, origin), origin, request)
     start = table("\t" if kind == "tsv" else ",")
     return delimited_batches(line_blocks(chunks, origin), start, options.quotes is None, origin, request)

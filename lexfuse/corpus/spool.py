@@ -13,10 +13,7 @@ from lexfuse.corpus.batch import Carried, JsonText, Rows
 from lexfuse.corpus.columns import as_json, as_series
 from lexfuse.corpus.fields import renames
 from lexfuse.corpus.shapes import Shape, dtype_of, shape_of, typed
-from lexfuse.errors import LexfuseError
 
-MAX_JSON_FIELDS = 2000
-MAX_BATCH_CELLS = 10_000_000  # A batch gets there only if nearly all its cells are empty.
 JSON_TEXT = {b"lexfuse": b"json"}  # Marks a spooled column that holds JSON text.
 
 
@@ -46,7 +43,7 @@ def pack(rows: Rows, computed: pl.DataFrame) -> Packed:
     """The part of spooling that worker threads can do."""
     carried: dict[str, Carried] = rows.carried
     if rows.objects is not None:
-        carried = {key: JsonText(values) for key, values in _json_columns(rows.objects).items()}
+        carried = {key: JsonText(values) for key, values in jsontext.columns_of(rows.objects).items()}
     fields, arrays, schema = {}, [], []
     for name, column in carried.items():
         values = column.values if isinstance(column, JsonText) else column
@@ -60,21 +57,6 @@ def pack(rows: Rows, computed: pl.DataFrame) -> Packed:
     with pa.ipc.new_stream(sink, table.schema) as writer:
         writer.write_table(table)
     return Packed(sink.getvalue(), fields, computed.width)
-
-
-def _json_columns(objects: pl.Series) -> dict[str, pl.Series]:
-    if even := jsontext.even_columns(objects):
-        return even
-    members = jsontext.all_members(objects)
-    _check_width(len(keys := jsontext.keys_of(members)), len(objects))
-    return {key: jsontext.column(members, key) for key in keys}
-
-
-def _check_width(fields: int, rows: int = 1) -> None:
-    if fields > MAX_JSON_FIELDS or fields * rows > MAX_BATCH_CELLS:
-        raise LexfuseError(
-            f"the rows have {fields:,} fields, too many for a table; choose some with --keep, or write JSON Lines"
-        )
 
 
 class HeaderChanged(Exception):
@@ -97,7 +79,7 @@ class Spool:
             known.types |= new.types
             known.shape |= new.shape
             known.is_json |= new.is_json
-        _check_width(sum(each.is_json for each in self.fields.values()))
+        jsontext.check_width(sum(each.is_json for each in self.fields.values()))
 
     def tables_so_far(self, batches: Iterator[Packed]) -> Iterator[pa.Table]:
         """Each batch as it is added, for as long as it changes no column. Most corpora never do."""

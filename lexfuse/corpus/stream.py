@@ -14,6 +14,7 @@ from lexfuse.corpus.batch import Request, Rows
 from lexfuse.corpus.jsonlines import json_lines
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.read import Reading, Totals
+from lexfuse.corpus.repeats import SOURCE_ROW, repeated
 from lexfuse.io.files import StrPath, check_output, explained, replaced_file
 from lexfuse.io.output import json_array, output_format, write_pieces
 from lexfuse.progress import Progress, no_progress
@@ -22,7 +23,8 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 
-# Takes a batch as `read_fields` gives it and returns as many rows. Called from several threads at once.
+# Takes a batch as `read_fields` gives it and returns as many rows, or any number with a `SOURCE_ROW`.
+# Called from several threads at once.
 Compute = Callable[[pl.DataFrame], pl.DataFrame]
 Result = TypeVar("Result")
 
@@ -108,6 +110,8 @@ def _reading(
 ) -> Reading[Result]:
     def work(frame: pl.DataFrame, rows: Rows) -> Result:
         computed = compute(frame)
+        if SOURCE_ROW in computed.columns:
+            return render(*repeated(rows, computed, options.text_field or "text"))
         if computed.height != frame.height:
             raise ValueError(f"compute returned {computed.height} rows for {frame.height}")
         return render(rows, computed)

@@ -68,6 +68,14 @@ class Methods:
             methods._describe_languages(signed)
         if signed.stated("categories"):
             methods.sentences.append("A category's score is its words' share of the tokens, and a rating's their mean.")
+        for unit in signed.stated("unit"):
+            methods.sentences.append(
+                f"Each {f'run of {unit} tokens' if unit.isdecimal() else unit} was scored by itself."
+            )
+        if signed.stated("about") or signed.stated("about-field"):
+            methods.sentences.append(
+                "A topic was scored by the words near its mentions, with weights that fall with distance."
+            )
         if signed.stated("override"):
             methods.sentences.append("Some words' values were overridden.")
         methods.sentences.append(f"The run's signature is {signed.signature}.")

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
@@ -12,6 +13,7 @@ from lexfuse.corpus.columns import may_hold
 from lexfuse.corpus.fields import find_field, renames
 from lexfuse.corpus.memory import ORIGIN, as_table, columns_of, rows_of
 from lexfuse.corpus.read import as_frame
+from lexfuse.corpus.repeats import SOURCE_ROW, repeated
 from lexfuse.corpus.stream import Compute
 from lexfuse.scoring.batches import map_batches
 from lexfuse.scoring.job import Job
@@ -30,21 +32,44 @@ def add_columns(
     request = Request(text_field or "text", required, job.fields, None if keep is None else tuple(keep))
     compute = job.columns_for
     if isinstance(corpus, pl.LazyFrame):
-        return _add_lazily(corpus, compute, request)
+        return (_divide_lazily if job.division else _add_lazily)(corpus, compute, request)
     table = as_table(corpus, request.text)
-    if not isinstance(table, pl.DataFrame):
-        return _add_to_arrow(table, compute, request, job.metadata)
+    if isinstance(table, pl.DataFrame):
+        return _add_to_frame(table, compute, request)
+    return _add_to_arrow(_with_index_column(table) if job.division else table, compute, request, job.metadata)
+
+
+def _add_to_frame(table: pl.DataFrame, compute: Compute, request: Request) -> pl.DataFrame:
     carried, computed = _carried_and_computed(table.to_dict(), compute, request)
     moves = renames(carried, computed.columns)
     return pl.DataFrame([*(column.alias(moves.get(name, name)) for name, column in carried.items()), *computed])
 
 
 def _carried_and_computed(
-    columns: Mapping[str, Any], compute: Compute, request: Request
+    columns: Mapping[str, Any], compute: Compute, request: Request, also: Sequence[str] = ()
 ) -> tuple[dict[str, Any], pl.DataFrame]:
+    """`also` names columns that are carried whatever is kept."""
     rows = rows_of(columns, request)
+    rows.carried |= {name: columns[name] for name in also}
     frame = as_frame(rows, request, ORIGIN)
-    return rows.carried, pl.concat(map_batches(lambda row, texts: compute(frame.slice(row, len(texts))), frame["text"]))
+
+    def of_batch(first: int, texts: pl.Series) -> pl.DataFrame:
+        scores = compute(frame.slice(first, len(texts)))
+        return scores.with_columns(pl.col(SOURCE_ROW) + first) if SOURCE_ROW in scores.columns else scores
+
+    computed = pl.concat(map_batches(of_batch, frame["text"]))
+    if SOURCE_ROW in computed.columns:
+        rows, computed = repeated(rows, computed, request.text or "text")
+    return rows.carried, computed
+
+
+def _divide_lazily(frame: pl.LazyFrame, compute: Compute, request: Request) -> pl.LazyFrame:
+    """The rows change, so nothing is pushed past it."""
+    divide = partial(_add_to_frame, compute=compute, request=request)
+    barriers: dict[str, Any] = dict.fromkeys(("predicate_pushdown", "projection_pushdown", "slice_pushdown"), False)
+    return frame.map_batches(
+        divide, schema=divide(frame.collect_schema().to_frame()).schema, streamable=True, **barriers
+    )
 
 
 def _add_lazily(frame: pl.LazyFrame, compute: Compute, request: Request) -> pl.LazyFrame:
@@ -71,16 +96,16 @@ def _add_to_arrow(given: Any, compute: Compute, request: Request, metadata: Mapp
     table, oldest = pa.table(given), pl.CompatLevel.oldest()
     columns, notes = columns_of(table), dict(table.schema.metadata or {})
     fields = dict(zip(columns, table.schema, strict=True))
-    carried, computed = _carried_and_computed(columns, compute, request)
     index = (table.schema.pandas_metadata or {}).get("index_columns", ())
-    carried |= {name: columns[name] for name in index if isinstance(name, str) and name in columns}
+    stored = [name for name in index if isinstance(name, str) and name in columns]
+    carried, computed = _carried_and_computed(columns, compute, request, stored)
     moves, scores = renames(carried, computed.columns), computed.to_arrow(compat_level=oldest)
     if _PANDAS in notes:
         notes[_PANDAS] = _pandas_notes(table.schema.pandas_metadata, {name: moves.get(name, name) for name in carried})
 
     arrays = [each.to_arrow(compat_level=oldest) if isinstance(each, pl.Series) else each for each in carried.values()]
     own = (
-        fields.get(name, pa.field(name, array.type)).with_name(moves.get(name, name))
+        fields.get(name, pa.field(name, array.type)).with_type(array.type).with_name(moves.get(name, name))
         for name, array in zip(carried, arrays, strict=True)
     )
     notes |= {key.encode(): value for key, value in metadata.items()}
@@ -88,6 +113,22 @@ def _add_to_arrow(given: Any, compute: Compute, request: Request, metadata: Mapp
     if isinstance(given, pa.Table):
         return scored
     return pa.RecordBatch.from_arrays([each.combine_chunks() for each in scored.columns], schema=scored.schema)
+
+
+def _with_index_column(table: Any) -> Any:
+    """pandas stores a plain range only as a note, which would not be repeated with the rows."""
+    import pyarrow as pa
+
+    notes = table.schema.pandas_metadata
+    if not notes or not isinstance(index := next(iter(notes["index_columns"]), None), dict):
+        return table
+    name, labels = "__index_level_0__", range(index["start"], index["stop"], index["step"])
+    if len(labels) != len(table):
+        return table
+    about = {"name": index["name"], "field_name": name, "pandas_type": "int64", "numpy_type": "int64", "metadata": None}
+    notes |= {"index_columns": [name], "columns": [*notes["columns"], about]}
+    table = table.append_column(name, pa.array(labels, pa.int64()))
+    return table.replace_schema_metadata(table.schema.metadata | {_PANDAS: json.dumps(notes)})
 
 
 def _pandas_notes(notes: dict[str, Any], names: Mapping[str, str]) -> str:

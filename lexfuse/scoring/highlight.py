@@ -5,22 +5,32 @@ from typing import Any
 
 import polars as pl
 
+from lexfuse.corpus.repeats import SOURCE_ROW, part_texts
+
 _STRETCHES = pl.List(pl.Struct({"text": pl.String, "value": pl.Float64}))
 
 
 def highlighted(texts: pl.Series, scores: pl.DataFrame) -> pl.DataFrame:
     """With each text in `pieces`, those in a match with its value, and all further `category_matches` as one."""
-    rows = zip(texts.fill_null(""), scores["matches"].to_list(), strict=True)
-    pieces = pl.Series("pieces", [list(_stretches(text, found or [])) for text, found in rows], _STRETCHES)
+    starts = scores["start"] if "start" in scores.columns else [0] * len(scores)
+    if SOURCE_ROW in scores.columns:
+        sources = scores.with_columns(pl.col(SOURCE_ROW).fill_null(0))
+        texts = part_texts(texts, sources) if "start" in scores.columns else texts.gather(sources[SOURCE_ROW])
+    rows = zip(texts.fill_null(""), scores["matches"].to_list(), starts, strict=True)
+    pieces = pl.Series(
+        "pieces", [list(_stretches(text, found or [], start)) for text, found, start in rows], _STRETCHES
+    )
     lists = (column for column in scores if isinstance(column.dtype, pl.List) and column.name != "matches")
     counted = [column for column in lists if "category" in column.head(0).explode().struct.fields]
     return scores.with_columns(pieces, category_matches=pl.concat_list(counted) if counted else [])
 
 
-def _stretches(text: str, matches: list[dict[str, Any]]) -> Iterator[dict[str, object]]:
+def _stretches(text: str, matches: list[dict[str, Any]], offset: int) -> Iterator[dict[str, object]]:
+    """`offset` is where a part starts in its text."""
     done = 0
     for match in matches:
-        yield {"text": text[done : match["start"]], "value": None}
-        yield {"text": text[max(done, match["start"]) : match["end"]], "value": match["value"]}
-        done = match["end"]
+        start, end = match["start"] - offset, match["end"] - offset
+        yield {"text": text[done:start], "value": None}
+        yield {"text": text[max(done, start) : end], "value": match["value"]}
+        done = end
     yield {"text": text[done:], "value": None}

@@ -5,13 +5,16 @@ import logging
 import time
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 import polars as pl
 
+from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.read import Totals
+from lexfuse.corpus.repeats import SOURCE_ROW
 from lexfuse.io.output import LEXICA_KEY
+from lexfuse.scoring.division import Division
 from lexfuse.scoring.routing import Router
 from lexfuse.scoring.scorer import Scorer
 
@@ -41,6 +44,7 @@ class Job:
     scorer: Scorer | None = None
     model: Predictor | None = None
     language_field: str | None = None
+    division: Division = field(default_factory=Division)
     tallies: list[Mapping[str, int]] = field(default_factory=list)  # One for each batch; appending is thread-safe.
     started: float = field(default_factory=time.monotonic)
 
@@ -50,7 +54,7 @@ class Job:
 
     @property
     def required(self) -> tuple[str, ...]:
-        return (self.language_field,) if self.language_field else ()
+        return tuple(dict.fromkeys(filter(None, (self.language_field, self.division.about_field))))
 
     @property
     def explains(self) -> bool:
@@ -67,13 +71,22 @@ class Job:
         """`covered` of `coverable` are the matches of the tokens, or for a model the rows that have an author."""
         return sum(map(Counter, self.tallies), Counter())
 
+    def reading(self, options: CorpusOptions) -> CorpusOptions:
+        """With a unit, plain text is running text, unless it is stated to be lines."""
+        if self.division.unit is None or options.format == "lines":
+            return options
+        return replace(options, running_text="whole" if self.division.unit == "document" else "passages")
+
     def columns_for(self, frame: pl.DataFrame) -> pl.DataFrame:
         if self.model:
             return self.model.predict(frame)
         assert self.scorer is not None
-        if self.language_field and isinstance(self.scorer, Router):
-            return self.scorer.score_batch(frame["text"], frame[self.language_field])
-        return self.scorer.score_batch(frame["text"])
+        stated = [frame[self.language_field]] if self.language_field else []  # Only a router is given a field.
+        if not self.division:
+            return self.scorer.score_batch(frame["text"], *stated)
+        targets = frame[self.division.about_field] if self.division.about_field else None
+        scores = self.scorer.score_parts(frame["text"], self.division, targets, *stated)
+        return scores.with_columns(pl.when(pl.col("mentions") > 0).then(SOURCE_ROW)) if self.division.topics else scores
 
     def compute(self, frame: pl.DataFrame) -> pl.DataFrame:
         """The same, tallied for the report."""
@@ -83,6 +96,8 @@ class Job:
             self.tallies += [{"covered": frame[name].count(), "coverable": len(frame)} for name in named]
             return scores
         tally = scores.select(covered=pl.sum("matched"), coverable=pl.sum("tokens")).row(0, named=True)
+        tally |= {"parts": scores[SOURCE_ROW].count()} if self.division else {}
+        tally |= {"unmentioned": (scores["mentions"] == 0).sum()} if self.division.about_field else {}
         if isinstance(self.scorer, Router):
             languages = scores["scored_as"].drop_nulls().value_counts().iter_rows()
             tally |= {_SCORED_AS + code: rows for code, rows in languages} | {"unread": scores["tokens"].null_count()}
@@ -95,10 +110,13 @@ class Job:
         what = "of tokens matched" if self.scorer else "with an author"
         coverage = f", {min(covered / coverable, 1):.0%} {what}" if coverable else ""
         skipped = f", {totals.skipped:,} bad rows skipped" if totals.skipped else ""
-        note(f"{totals.rows:,} rows{coverage}{skipped}, {time.monotonic() - self.started:.1f} s")
+        rows = tally["parts"] if self.division else totals.rows
+        note(f"{rows:,} rows{coverage}{skipped}, {time.monotonic() - self.started:.1f} s")
         languages = {key.removeprefix(_SCORED_AS): rows for key, rows in tally.most_common() if _SCORED_AS in key}
         if languages.keys() - {"en"}:
             note(f"Rows by language: {', '.join(f'{code} {rows:,}' for code, rows in languages.items())}")
+        if unmentioned := tally["unmentioned"]:
+            note(f"Rows that do not mention their {self.division.about_field}, left without scores: {unmentioned:,}")
         if tally["unread"]:
             note(
                 f"Rows in a language that has no bundle, left without scores: {tally['unread']:,}. "

@@ -16,13 +16,15 @@ from lexfuse.scoring import tables
 from lexfuse.scoring.keys import Ints
 from lexfuse.scoring.passes import Looper
 from lexfuse.scoring.spelling import markup_table
-from lexfuse.scoring.tables import DISTANCES, Cells, Tables
+from lexfuse.scoring.tables import DISTANCES, Cells, Dividing, Tables
 from lexfuse.scoring.vocabulary import Keyed, term_table
 from lexfuse.text.characters import WIDTH, Alphabet, alphabet_with
 from lexfuse.text.rules import PLACES, Rule, Rules
 
 # The decimal places of a float32 label that mean something.
 _DIGITS = 7
+_NONE = np.zeros(1, np.int64)
+UNDIVIDED_TEXTS = Dividing(tables.UNDIVIDED, _NONE, 0, False, _NONE, _NONE, 0, np.zeros(1))
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,7 @@ def _laid_out(layers: Sequence[Layer], terms: list[Ints], alphabet: Alphabet, by
         cues=_stacked([np.array([[0, 0, 0], *layer.cues.values()], np.int64) for layer in layers]),
         rules=_stacked([_rules(layer.rules) for layer in layers]),
         cells=_cells(layers),
+        dividing=UNDIVIDED_TEXTS,
         clues=np.zeros(1, np.uint32),
         factors=_stacked(
             [np.array([_factors(rule) for rule in layer.rules.rules]).reshape(-1, 2, DISTANCES) for layer in layers]

@@ -7,6 +7,8 @@ from lexfuse.scoring.context import Weights, weigh
 from lexfuse.scoring.counting import Sums, count_categories
 from lexfuse.scoring.detection import ENGLISH, detect
 from lexfuse.scoring.jit import Array, hot_step, step
+from lexfuse.scoring.mentions import Focus, blank_mentions, fade
+from lexfuse.scoring.parts import FIRST_CHAR, FIRST_PLACE, MENTIONS, STOP_CHAR, STOP_PLACE, TOPIC, divide
 from lexfuse.scoring.pieces import LINK, SENTENCE_END, Pieces, cut
 from lexfuse.scoring.spelling import GARBLED, UNLEARNED, Spelled, spell
 from lexfuse.scoring.tables import (
@@ -21,6 +23,7 @@ from lexfuse.scoring.tables import (
     OWNER,
     POSITIVE_BIAS,
     SLOPE,
+    UNDIVIDED,
     UNITS,
     Tables,
 )
@@ -52,10 +55,13 @@ class Scratch(NamedTuple):
     found: Found
     weights: Weights
     sums: Sums
+    focus: Focus
     evidence: Array  # For each language.
 
 
 class Results(NamedTuple):
+    """Their rows are the texts or, if those are divided, the rows of `parts`."""
+
     shares: Array  # Layers by SHARES by rows.
     counts: Array
     categories: Array  # Categories by rows, filled beforehand with what a text without a match has.
@@ -63,7 +69,8 @@ class Results(NamedTuple):
     factors: Array  # and what the rules multiplied it by.
     tokens: Array  # Likewise for each of the first layer's tokens,
     points: Array  # and their code points, with a space after each token.
-    filled: Array  # How many matches, tokens and points there are so far.
+    parts: Array
+    filled: Array  # How many matches, tokens, points and rows there are so far.
 
 
 @hot_step
@@ -71,42 +78,105 @@ def score_rows(
     text: Array, bounds: Array, first_row: int, rows: int, tables: Tables, scratch: Scratch, results: Results
 ) -> int:
     """Score the rows that lie between the bounds. Stops early at a row that needs more letters or more room."""
-    spelled, pieces, tokens, found, weights, sums, evidence = scratch
+    spelled, pieces, tokens, found, weights, _, focus, evidence = scratch
+    chars, dividing, parts, filled = spelled.chars, tables.dividing, results.parts, results.filled
+    is_divided = dividing.unit != UNDIVIDED
     for row in range(first_row, rows):
         size, state = spell(text[bounds[row] : bounds[row + 1]], tables.alphabet, tables.markup, spelled)
-        if state == UNLEARNED or not _has_room(results, size * len(tables.scales)):
+        if state == UNLEARNED or not _has_room_for_tokens(results, size):
             return row
-        piece_count = cut(spelled.chars, size, tables.markup, pieces)
-        language = detect(spelled.chars, pieces, piece_count, tables.clues, evidence) if tables.clues[0] else ENGLISH
+        piece_count = cut(chars, size, tables.markup, pieces)
+        language = detect(chars, pieces, piece_count, tables.clues, evidence) if tables.clues[0] else ENGLISH
         piece_count *= language == ENGLISH
+        first_part, stop_part, listed = row, row + 1, filled[0]
         for layer in range(len(tables.scales)):
             settings = tables.layers[layer * LAYER_WIDTH :]
-            terms, values = tables.terms[settings[FIRST_SLOT] :], tables.values[settings[FIRST_ENTRY] :]
-            count = tokenise(spelled.chars, pieces, piece_count, terms, settings, tokens)
-            find_terms(spelled.chars, tokens, count, terms, settings, found)
-            weigh(spelled.chars, tokens, count, found, values, tables, layer, weights)
-            _add_up(scratch, count, piece_count > 0, settings[BY_MATCHES], tables, layer, row, results)
-            results.counts[layer, LANGUAGE, row], results.counts[layer, IS_GARBLED, row] = language, state == GARBLED
-            if settings[OWNER] != NO_OWNER:
-                matched = results.counts[layer, MATCHED, row]
-                divisor = matched if settings[BY_MATCHES] else results.counts[settings[OWNER], TOKENS, row]
-                first = settings[FIRST_ENTRY]
-                count_categories(found, weights, matched, divisor, tables.cells, first, sums, results.categories, row)
-            if len(results.matches):
-                _list_matches(scratch, count, layer, row, results)
+            count = tokenise(chars, pieces, piece_count, tables.terms[settings[FIRST_SLOT] :], settings, tokens)
+            _match(chars, tokens, count, tables, layer, found, weights)
             if len(results.tokens) and layer == 0:
                 _list_tokens(scratch, count, row, results)
+            if is_divided and layer == 0:
+                sizes, first_part = (size, piece_count, count), filled[3]
+                stop_part = divide(spelled, pieces, tokens, sizes, row, dividing, focus.places, parts, first_part)
+                if stop_part > len(parts):
+                    return row
+            first, stop, first_char = 0, 0 if is_divided else count, 0
+            for part in range(first_part, stop_part):
+                if is_divided and parts[part, FIRST_CHAR] != first_char:  # Its topics share a part's tokens.
+                    first_char = parts[part, FIRST_CHAR]
+                    first, stop = _tokens_of(tokens, stop, count, first_char, parts[part, STOP_CHAR])
+                _score(scratch, (first, stop), size, piece_count > 0, tables, layer, part, results)
+                results.counts[layer, LANGUAGE, part] = language
+                results.counts[layer, IS_GARBLED, part] = state == GARBLED
+        if filled[0] > len(results.matches):
+            filled[0] = listed
+            return row
+        filled[3] = stop_part
     return rows
 
 
+@step
+def _match(
+    chars: Array, tokens: Tokens, count: int, tables: Tables, layer: int, found: Found, weights: Weights
+) -> None:
+    settings = tables.layers[layer * LAYER_WIDTH :]
+    find_terms(chars, tokens, count, tables.terms[settings[FIRST_SLOT] :], settings, found)
+    weigh(chars, tokens, count, found, tables.values[settings[FIRST_ENTRY] :], tables, layer, weights)
+
+
 @hot_step
-def _has_room(results: Results, size: int) -> bool:
-    """A character gives at most two tokens, and each of those a match, a point and a space."""
-    matches, tokens, points = results.filled[0], results.filled[1], results.filled[2]
-    return (not len(results.matches) or matches + 2 * size <= len(results.matches)) and (
-        not len(results.tokens)
-        or (tokens + 2 * size <= len(results.tokens) and points + 4 * size <= POINTS_A_TOKEN * len(results.tokens))
-    )
+def _tokens_of(tokens: Tokens, first: int, count: int, first_char: int, stop_char: int) -> tuple[int, int]:
+    while first < count and tokens.start[first] < first_char:
+        first += 1
+    stop = first
+    while stop < count and tokens.start[stop] < stop_char:
+        stop += 1
+    return first, stop
+
+
+@hot_step
+def _score(
+    scratch: Scratch,
+    span: tuple[int, int],
+    size: int,
+    written: bool,
+    tables: Tables,
+    layer: int,
+    row: int,
+    results: Results,
+) -> None:
+    """Fill one row of the results from a span of tokens. For a topic they are matched again, without its own words."""
+    chars, tokens, found, weights = scratch.spelled.chars, scratch.tokens, scratch.found, scratch.weights
+    settings, parts, (first, stop) = tables.layers[layer * LAYER_WIDTH :], results.parts, span
+    near = 0, 0
+    if tables.dividing.topics:
+        written = parts[row, MENTIONS] > 0
+        stretch = first, stop if written else first, parts[row, FIRST_PLACE], parts[row, STOP_PLACE]
+        blank_mentions(chars, size, tokens, stretch, parts[row, TOPIC], tables.dividing, scratch.focus)
+        tokens, first, stop = scratch.focus.tokens, 0, stretch[1] - first
+        _match(chars, tokens, stop, tables, layer, found, weights)
+        near = fade(scratch.focus, stop, tables, layer, weights)
+    counted = matches = 0
+    for at in range(first, stop):
+        counted += tokens.flags[at] & COUNTED
+        weights.matches[matches] = at
+        matches += not math.isnan(weights.value[at])
+    counted, matched = near if tables.dividing.topics else (counted, matches)
+    results.counts[layer, TOKENS, row], results.counts[layer, MATCHED, row] = counted, matched
+    _add_up(weights, matches, written, settings[BY_MATCHES], tables, layer, row, results)
+    if settings[OWNER] != NO_OWNER:
+        divisor = matched if settings[BY_MATCHES] else results.counts[settings[OWNER], TOKENS, row]
+        entry = settings[FIRST_ENTRY]
+        count_categories(found, weights, matches, divisor, tables.cells, entry, scratch.sums, results.categories, row)
+    if len(results.matches):
+        _list_matches(scratch, tokens, first, stop, layer, row, results)
+
+
+@hot_step
+def _has_room_for_tokens(results: Results, size: int) -> bool:
+    """A character gives at most two tokens, and each of those a point and a space."""
+    room, tokens, points = len(results.tokens), results.filled[1], results.filled[2]
+    return not room or (tokens + 2 * size <= room and points + 4 * size <= POINTS_A_TOKEN * room)
 
 
 @hot_step
@@ -118,23 +188,25 @@ def _units(weights: Weights, at: int) -> float:
 
 @hot_step
 def _add_up(
-    scratch: Scratch, count: int, written: bool, by_matches: int, tables: Tables, layer: int, row: int, results: Results
+    weights: Weights,
+    matches: int,
+    written: bool,
+    by_matches: int,
+    tables: Tables,
+    layer: int,
+    row: int,
+    results: Results,
 ) -> None:
     positive = negative = 0.0
-    tokens = matched = 0
-    for at in range(count):
-        tokens += scratch.tokens.flags[at] & COUNTED
-        scratch.weights.matches[matched] = at
-        matched += not math.isnan(scratch.weights.value[at])
-    for match in range(matched):
-        units = _units(scratch.weights, scratch.weights.matches[match])
+    for match in range(matches):
+        units = _units(weights, weights.matches[match])
         positive, negative = positive + max(0.0, units), negative + max(0.0, -units)
 
     shares, counts, scales = results.shares, results.counts, tables.scales
+    tokens, matched = counts[layer, TOKENS, row], counts[layer, MATCHED, row]
     divisor = max(matched if by_matches else tokens, 1) * scales[layer, UNITS] if written else math.nan
     shares[layer, POLARITY, row] = (positive - negative) / divisor
     shares[layer, POSITIVE, row], shares[layer, NEGATIVE, row] = positive / divisor, negative / divisor
-    counts[layer, TOKENS, row], counts[layer, MATCHED, row] = tokens, matched
 
     spread = evidence_divisor(max(tokens, 1)) * scales[layer, UNITS]
     leaning = scales[layer, SLOPE] * (positive - negative) / spread
@@ -160,18 +232,23 @@ def evidence_divisor(tokens: Array) -> Array:
 
 
 @step
-def _list_matches(scratch: Scratch, count: int, layer: int, row: int, results: Results) -> None:
-    tokens, found, weights, offsets = scratch.tokens, scratch.found, scratch.weights, scratch.spelled.offsets
+def _list_matches(
+    scratch: Scratch, tokens: Tokens, first: int, stop: int, layer: int, row: int, results: Results
+) -> None:
+    """Those that have no room are only counted."""
+    found, weights, offsets = scratch.found, scratch.weights, scratch.spelled.offsets
     sentence = counted = counted_before = 0
-    for at in range(count):
-        if not math.isnan(weights.value[at]):
-            last, filled = at + found.length[at] - 1, results.filled[0]
+    for at in range(first, stop):
+        filled, is_match = results.filled[0], not math.isnan(weights.value[at])
+        results.filled[0] += is_match
+        if is_match and filled < len(results.matches):
+            last = at + found.length[at] - 1
             entry, units = (found.term[at] & ENTRY) - 1, int(_units(weights, at))
             start, end = offsets[tokens.start[at]], offsets[tokens.stop[last]]
             match = row, layer, entry, weights.rules[at], sentence, counted, found.length[at], start, end, units
             for column in range(len(match)):
                 results.matches[filled, column] = match[column]
-            results.factors[filled], results.filled[0] = weights.factor[at], filled + 1
+            results.factors[filled] = weights.factor[at]
         counted += tokens.flags[at] & COUNTED
         if tokens.kind[at] == SENTENCE_END and counted > counted_before:
             sentence, counted_before = sentence + 1, counted

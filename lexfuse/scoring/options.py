@@ -12,6 +12,7 @@ from lexfuse.text.rules import DEFAULT_LANGUAGE, Rules, load_rules, rules_if_any
 note = logging.getLogger("lexfuse").info
 
 AVERAGES = ("tokens", "matched")
+UNITS = ("sentence", "paragraph", "document")
 
 
 @dataclass(frozen=True)

@@ -23,15 +23,19 @@ from lexfuse.scoring.loop import (
     Scratch,
     score_rows,
 )
+from lexfuse.scoring.mentions import Focus
+from lexfuse.scoring.parts import PART_COLUMNS, ROW, START
 from lexfuse.scoring.pieces import Pieces
 from lexfuse.scoring.spelling import PADDING, Spelled
-from lexfuse.scoring.tables import Tables
+from lexfuse.scoring.tables import UNDIVIDED, Dividing, Tables
 from lexfuse.scoring.terms import Found
 from lexfuse.scoring.tokens import Tokens
 from lexfuse.text.characters import PAGE_BITS, WIDTH, Alphabet
 
 # Each thread keeps room for a text of this many bytes. A longer one gets room of its own.
 _KEPT_BYTES = 1 << 15
+# Few tokens and sentences are shorter. The room for parts starts from these, and grows if it must.
+_TOKEN_BYTES, _SENTENCE_BYTES = 4, 40
 
 
 class Utf8(NamedTuple):
@@ -48,6 +52,13 @@ class Utf8(NamedTuple):
     def text(self, row: int) -> str:
         return self.data[self.bounds[row] : self.bounds[row + 1]].decode("utf-8", "surrogatepass")
 
+    def replaced(self, texts: dict[int, str]) -> "Utf8":
+        pieces, sizes, done = [], np.diff(self.bounds, prepend=0), 0
+        for row in sorted(texts):
+            pieces += [self.data[done : self.bounds[row]], texts[row].encode("utf-8", "surrogatepass")]
+            sizes[row + 1], done = len(pieces[-1]), self.bounds[row + 1]
+        return Utf8(b"".join([*pieces, self.data[done:]]), sizes.cumsum())
+
 
 class Looper:
     """The loop with its tables. It keeps nothing from one text to the next, so threads may share it."""
@@ -59,16 +70,24 @@ class Looper:
         """One that names each row's language, and takes any but English for empty."""
         return Looper(self.tables._replace(clues=clues), self._alphabet)
 
+    def dividing(self, dividing: Dividing, factors: np.ndarray) -> "Looper":
+        """One whose results have a row for each part and topic, and whose rules have these factors."""
+        return Looper(self.tables._replace(dividing=dividing, factors=factors), self._alphabet)
+
     def run(self, texts: Utf8, matches: bool = False, tokens: bool = False) -> Results:
         """The totals, and perhaps each match and token. Text that was decoded wrongly is read as what it was."""
         results = self._run(texts, matches, tokens)
-        garbled = np.flatnonzero(results.counts[0, IS_GARBLED]).tolist()
+        is_divided = self.tables.dividing.unit != UNDIVIDED
+        garbled = set(_texts_of(results, np.flatnonzero(results.counts[0, IS_GARBLED])).tolist())
         repaired = {row: text for row in garbled if (text := _repaired(texts.text(row))) != texts.text(row)}
-        if repaired and (matches or tokens):
-            mended = [repaired.get(row) or texts.text(row) for row in range(len(texts.bounds) - 1)]
-            results = self._run(Utf8.of(mended), matches, tokens)
-            for listed, columns in (results.matches, MATCH_COLUMNS), (results.tokens, TOKEN_COLUMNS):
-                _restore_offsets(listed, columns.index("start"), texts, repaired)
+        if repaired and (matches or tokens or is_divided):
+            results = self._run(texts.replaced(repaired), matches, tokens)
+            for listed, owners, start in (
+                (results.matches, _texts_of(results, results.matches[:, 0]), MATCH_COLUMNS.index("start")),
+                (results.tokens, results.tokens[:, 0], TOKEN_COLUMNS.index("start")),
+                (results.parts, results.parts[:, ROW], START),
+            ):
+                _restore_offsets(listed[:, start : start + 2], owners, texts, repaired)
         elif repaired:
             again, rows = self._run(Utf8.of([*repaired.values()]), False, False), [*repaired]
             results.shares[..., rows], results.counts[..., rows] = again.shares, again.counts
@@ -100,7 +119,7 @@ class Looper:
         return tokens[:, TOKEN_COLUMNS.index("key")], tokens[:, TOKEN_COLUMNS.index("row")]
 
     def _one_call(self) -> tuple[Any, ...]:
-        text, bounds, results = np.empty(_KEPT_BYTES, np.uint8), np.zeros(2, np.int64), self._results(1, 0, 0)
+        text, bounds, results = np.empty(_KEPT_BYTES, np.uint8), np.zeros(2, np.int64), self._results(1, 0, 0, 0)
         numbers, size = np.append(results.shares, results.categories), results.shares.size
         results = results._replace(shares=numbers[:size].reshape(results.shares.shape), categories=numbers[size:, None])
         call = jit.Call(score_rows, text, bounds, 0, 1, self.tables, _scratch(_KEPT_BYTES, self.tables), results)
@@ -109,21 +128,27 @@ class Looper:
 
     def _run(self, texts: Utf8, matches: bool, tokens: bool) -> Results:
         rows, room = len(texts.bounds) - 1, len(texts.data) // 3 + 1000
-        text, scratch = (
-            np.frombuffer(texts.data, np.uint8),
-            _scratch(int(np.diff(texts.bounds).max(initial=0)), self.tables),
-        )
-        results, row, size = self._results(rows, room * matches, room * tokens), 0, len(text)
+        text, unit = np.frombuffer(texts.data, np.uint8), self.tables.dividing.unit
+        scratch = _scratch(int(np.diff(texts.bounds).max(initial=0)), self.tables)
+        parts = rows + 1 + len(text) // (_TOKEN_BYTES * unit if unit > 0 else _SENTENCE_BYTES) if unit else 0
+        results, row, size = self._results(parts or rows, room * matches, room * tokens, parts), 0, len(text)
         while (row := jit.run(score_rows, size, text, texts.bounds, row, rows, self.tables, scratch, results)) < rows:
             if (pages := np.flatnonzero(scratch.spelled.pages)).size:
                 self._alphabet.learn(pages.tolist())
                 scratch.spelled.pages[pages] = 0
             else:
-                results = _with_more_room(results)
+                results = self._with_more_room(results)
             size = 0
-        return _cut_to_size(results, results.filled)
+        return _cut_to_size(results)
 
-    def _results(self, rows: int, matches: int, tokens: int) -> Results:
+    def _with_more_room(self, results: Results) -> Results:
+        matches, tokens, parts = (3 * len(each) for each in (results.matches, results.tokens, results.parts))
+        larger = self._results(parts or results.shares.shape[-1], matches, tokens, parts)
+        for room, used in zip(larger, _cut_to_size(results), strict=True):
+            room[tuple(map(slice, used.shape))] = used
+        return larger
+
+    def _results(self, rows: int, matches: int, tokens: int, parts: int) -> Results:
         layers = len(self.tables.scales)
         return Results(
             shares=np.empty((layers, len(SHARES), rows)),
@@ -133,7 +158,8 @@ class Looper:
             factors=np.empty(matches),
             tokens=np.empty((tokens, len(TOKEN_COLUMNS)), np.int64),
             points=np.empty(POINTS_A_TOKEN * tokens, np.int32),
-            filled=np.zeros(3, np.int64),
+            parts=np.empty((parts, len(PART_COLUMNS)), np.int64),
+            filled=np.zeros(4, np.int64),
         )
 
 
@@ -147,36 +173,37 @@ def _scratch(longest_bytes: int, tables: Tables) -> Scratch:
     """Memory that is never written to costs nothing, so the room is for the worst case."""
     # Arrays that start a whole number of pages apart would crowd into one corner of the processor's cache.
     size = (WIDTH * longest_bytes + 2 * PADDING) // 512 * 512 + 512 + 24
-    rows = iter(np.empty((24, size), np.int64))
+    rows = iter(np.empty((32, size), np.int64))
     categories = len(tables.cells.unmatched) + 1
     return Scratch(
         Spelled(*islice(rows, 2), pages=np.zeros(0x110000 >> PAGE_BITS, np.uint8)),
         Pieces(*islice(rows, 5)),
         Tokens(*islice(rows, 6)),
         Found(*islice(rows, 4)),
-        Weights(*(row.view(np.float64) for row in islice(rows, 2)), *rows),
+        Weights(*(row.view(np.float64) for row in islice(rows, 2)), *islice(rows, 5)),
         Sums(np.zeros(categories), np.zeros(categories), np.zeros(categories, np.int64)),
+        Focus(next(rows), Tokens(*islice(rows, 6)), next(rows).view(np.float64)),
         np.empty(LANGUAGE_COUNT, np.int64),
     )
 
 
-def _cut_to_size(results: Results, sizes: Ints) -> Results:
-    matches, tokens, points = sizes
+def _cut_to_size(results: Results) -> Results:
+    matches, tokens, points, rows = results.filled
     return results._replace(
+        shares=results.shares[..., :rows],
+        counts=results.counts[..., :rows],
+        categories=results.categories[:, :rows],
         matches=results.matches[:matches],
         factors=results.factors[:matches],
         tokens=results.tokens[:tokens],
         points=results.points[:points],
+        parts=results.parts[:rows],
     )
 
 
-def _with_more_room(results: Results) -> Results:
-    used, larger = _cut_to_size(results, results.filled), {}
-    for name in ("matches", "factors", "tokens", "points"):
-        array, part = getattr(results, name), getattr(used, name)
-        larger[name] = np.empty((3 * len(array), *array.shape[1:]), array.dtype)
-        larger[name][: len(part)] = part
-    return results._replace(**larger)
+def _texts_of(results: Results, rows: Ints) -> Ints:
+    """The texts that these rows of the results are of."""
+    return results.parts[rows, ROW] if len(results.parts) else rows
 
 
 def _repaired(text: str) -> str:
@@ -185,8 +212,8 @@ def _repaired(text: str) -> str:
     return ftfy.fix_encoding(text)
 
 
-def _restore_offsets(listed: Ints, start_column: int, texts: Utf8, repaired: dict[int, str]) -> None:
-    """Make `start` and `end` point into the texts as given. Repair leaves ASCII alone, so that anchors the rest."""
+def _restore_offsets(listed: Ints, owners: Ints, texts: Utf8, repaired: dict[int, str]) -> None:
+    """Make the listed offsets point into the texts as given. Repair leaves ASCII alone, so that anchors the rest."""
     for row, text in repaired.items():
         given, mended = (
             np.frombuffer(each.encode("utf-32-le", "surrogatepass"), np.int32) for each in (texts.text(row), text)
@@ -200,5 +227,5 @@ def _restore_offsets(listed: Ints, start_column: int, texts: Utf8, repaired: dic
             np.ravel([each[: min(len(old), len(new))]] * 2, "F") + np.resize([0, 1], 2 * min(len(old), len(new)))
             for each in (old, new)
         )
-        offsets = listed[slice(*np.searchsorted(listed[:, 0], [row, row + 1])), start_column : start_column + 2]
+        offsets = listed[slice(*np.searchsorted(owners, [row, row + 1]))]
         offsets[:] = np.interp(places[offsets], [0, *places[new], places[-1]], [0, *old, len(given)]).round()

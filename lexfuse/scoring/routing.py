@@ -11,12 +11,15 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from lexfuse.corpus.repeats import SOURCE_ROW
 from lexfuse.data import CLUES, DIGESTS, bundled_fusion
 from lexfuse.lexicon.loaded import Lexicon
 from lexfuse.scoring.batches import utf8_of
 from lexfuse.scoring.bundled import bundled_lexicon
 from lexfuse.scoring.detection import CODES, ENGLISH
+from lexfuse.scoring.division import Division
 from lexfuse.scoring.loop import LANGUAGE
+from lexfuse.scoring.parts import ROW
 from lexfuse.scoring.scorer import COLUMNS, Scorer, Settings
 from lexfuse.text.codes import language_code
 from lexfuse.text.rules import rules_if_any
@@ -64,6 +67,28 @@ class Router(Scorer):
         scores, found = self._as_frame(results), results.counts[0, LANGUAGE]
         others = [(np.flatnonzero(found == each), CODES[each]) for each in np.unique(found[found != ENGLISH]).tolist()]
         return _patched(scores, [(rows, self._in(language, texts.gather(rows))) for rows, language in others])
+
+    def score_parts(
+        self, texts: pl.Series, division: Division, targets: pl.Series | None = None, stated: pl.Series | None = None
+    ) -> pl.DataFrame:
+        """All parts of a text are in its language, which a short sentence would not show."""
+        codes = texts.clear(len(texts)) if stated is None else _codes(stated)
+        scores, results = self._parts(self._detecting, texts.set(codes.is_not_null(), None), division, targets)
+        found = np.zeros(len(texts), int)
+        found[results.parts[:, ROW]] = results.counts[0, LANGUAGE]
+        others = codes.fill_null(
+            pl.Series([None if each == ENGLISH else code for each, code in enumerate(CODES)])[found]
+        )
+        if not others.count():
+            return scores
+        frames = [scores.filter(others.is_null().gather(scores[SOURCE_ROW]))]
+        for language in others.drop_nulls().unique():
+            rows, scorer = (others == language).arg_true().cast(pl.Int64), self.scorer_for(language)
+            own = None if targets is None else targets.gather(rows)
+            parts = Scorer.score_parts(scorer or self, texts.gather(rows), division, own)
+            parts = parts if scorer else parts.with_columns(self._no_scores.clear(len(parts)))
+            frames.append(parts.with_columns(rows.gather(parts[SOURCE_ROW]).alias(SOURCE_ROW)))
+        return pl.concat(frames).sort(SOURCE_ROW, maintain_order=True)
 
     def _score_one(self, text: str) -> dict[str, Any]:
         shares, counts = self._detecting.one(text)

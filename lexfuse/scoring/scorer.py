@@ -19,9 +19,11 @@ from lexfuse.lexicon.loaded import Lexicon
 from lexfuse.scoring import loop
 from lexfuse.scoring.batches import map_batches, utf8_of
 from lexfuse.scoring.categories import categories_digest, category_layers, chosen_categories, column_name
+from lexfuse.scoring.division import Division
 from lexfuse.scoring.explanations import explanations, matches_of
 from lexfuse.scoring.layers import Layer, looper_for
 from lexfuse.scoring.loop import COUNTS, SHARES, Results
+from lexfuse.scoring.passes import Looper
 from lexfuse.text.rules import Rules
 
 # A lexicon's columns, in the order in which they are written.
@@ -138,6 +140,21 @@ class Scorer:
     def score_batch(self, texts: pl.Series) -> pl.DataFrame:
         """On this thread alone."""
         return self._as_frame(self._looper.run(utf8_of(texts), matches=self.settings.explain))
+
+    def score_parts(self, texts: pl.Series, division: Division, targets: pl.Series | None = None) -> pl.DataFrame:
+        """A row for each part, and for each topic that it mentions; for none, one row with no `mentions`."""
+        return self._parts(self._looper, texts, division, targets)[0]
+
+    def _parts(
+        self, looper: Looper, texts: pl.Series, division: Division, targets: pl.Series | None
+    ) -> tuple[pl.DataFrame, Results]:
+        factors = looper.tables.factors.copy()
+        # "Great food but slow service" says no less about the food. For a topic, distance does that rule's work.
+        for number, layer in enumerate(self._all_layers if division.has_topics else ()):
+            factors[number, [at for at, rule in enumerate(layer.rules.rules) if rule.family == "contrast"]] = 1
+        dividing = looper.dividing(division.laid_out(self.layers[0].rules, targets), factors)
+        results = dividing.run(utf8_of(texts), matches=self.settings.explain)
+        return pl.DataFrame([*division.columns(results.parts, targets), *self._as_frame(results)]), results
 
     def _as_frame(self, results: Results) -> pl.DataFrame:
         columns: list[pl.Series] = []

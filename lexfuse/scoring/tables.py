@@ -41,6 +41,22 @@ class Cells(NamedTuple):
     unmatched: Array  # For each category, what a text without a match has: 0 for a share, and NaN for a mean.
 
 
+class Dividing(NamedTuple):
+    """How a text is divided into rows: one for each of its parts, and in a part for each topic."""
+
+    unit: int  # A number of tokens, or one of those below.
+    openers: Array  # The words that show a sentence to start after an abbreviation.
+    topics: int  # How many there are. One more has the terms of them all.
+    has_targets: int  # Whether each text has one topic of its own,
+    targets: Array  # and which.
+    terms: Array
+    ignored: int  # The traits of the characters in which a mention may differ from its term.
+    fading: Array
+
+
+UNDIVIDED, SENTENCE, PARAGRAPH, DOCUMENT = range(0, -4, -1)
+
+
 class Tables(NamedTuple):
     """A layer is one lexicon with its rules. All layers share one pass over the characters."""
 
@@ -54,6 +70,7 @@ class Tables(NamedTuple):
     rules: Array  # Layers by rules.
     factors: Array  # Layers by rules by whether the entry is negative by distance.
     cells: Cells
+    dividing: Dividing
     clues: Array  # What tells languages apart. If they are more than a 0, only English rows are scored.
 
 

@@ -20,7 +20,16 @@ PLACES = ("last in its clause", "capitalised")
 _REACH = {"behind", "factor", "on_negative"}
 _KEYS = {
     "language": {"code", "inflections"},
-    "spelling": {"replace", "optional_accents", "prefixes", "contractions", "abbreviations", "censored", "segmenter"},
+    "spelling": {
+        "replace",
+        "optional_accents",
+        "prefixes",
+        "contractions",
+        "abbreviations",
+        "openers",
+        "censored",
+        "segmenter",
+    },
     "negation": {*_REACH, "window", "words", "exceptions", "carried_by"},
     "intensity": {"window", "factors"},
     "clauses": {"ends", "contrasts", "before_contrast"},
@@ -79,6 +88,7 @@ class Rules:
     prefixes: tuple[str, ...] = ()
     contractions: tuple[tuple[str, str, str], ...] = ()
     abbreviations: tuple[str, ...] = ()
+    openers: tuple[str, ...] = ()  # With a capital, they start a sentence even after an abbreviation.
     censored: tuple[str, ...] = ()
     vocabulary: tuple[str, ...] = ()  # Words with no value, which divide a script that has no spaces.
     inflections: tuple[tuple[str, str], ...] = ()  # Read only when the language's bundle is built.
@@ -145,6 +155,7 @@ def _parse(name: str, tables: dict[str, Any]) -> Rules:
         prefixes=_words(spelling.get("prefixes", [])),
         contractions=tuple(_contraction(*each) for each in spelling.get("contractions", {}).items()),
         abbreviations=_words(spelling.get("abbreviations", [])),
+        openers=_words(spelling.get("openers", [])),
         censored=_words(spelling.get("censored", [])),
         inflections=tuple((str(ending), str(base)) for ending, base in language.get("inflections", [])),
         vocabulary=_vocabulary(spelling["segmenter"], rules) if "segmenter" in spelling else (),

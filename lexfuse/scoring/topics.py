@@ -1,0 +1,98 @@
+"""Topics and their terms, from whatever `--about` was given."""
+
+import logging
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from lexfuse.errors import LexfuseError
+from lexfuse.io.files import StrPath
+
+if TYPE_CHECKING:
+    from lexfuse.lexicon.inputs import File
+
+note = logging.getLogger("lexfuse").info
+
+About: TypeAlias = StrPath | Sequence[str] | Mapping[str, str | Sequence[str]]
+
+_DICTIONARIES = (".dic", ".dicx", ".cat", ".yml", ".yaml", ".json", ".parquet")
+_FILES = (*_DICTIONARIES, ".txt", ".csv", ".tsv", ".xlsx", ".xls", ".gz", ".zip")
+_TOPIC_HEADER = re.compile(r"(?i)topics?|about|categor(y|ies)|aspects?|themes?|names?|targets?|entit(y|ies)")
+_TERM_HEADER = re.compile(r"(?i)(key ?|search )?(terms?|words?|patterns?|phrases?|synonyms?|alias(es)?)")
+_NAMED_LINE = re.compile(r"([^\s,;:{\"'-][^\t,;:]*):[ \t]*([^\s\[\"'].*)")
+_SHOWN_TOPICS = 8
+
+
+def topics_file(about: About | None) -> StrPath | None:
+    """A name is a file's if it ends like one, or has a folder and exists."""
+    if isinstance(about, str):
+        return about if about.lower().endswith(_FILES) or (os.sep in about and Path(about).exists()) else None
+    return about if isinstance(about, os.PathLike) else None
+
+
+def topics_of(about: About) -> dict[str, list[str]]:
+    """A bare name is a topic with itself as its one term."""
+    if path := topics_file(about):
+        pairs, origin = list(_read(path)), str(path)
+    elif isinstance(about, Mapping):
+        listed = ((topic, [terms] if isinstance(terms, str) else terms) for topic, terms in about.items())
+        pairs, origin = [(str(topic), str(term)) for topic, terms in listed for term in terms or [topic]], "--about"
+    else:
+        names = about.split(",") if isinstance(about, str) else about
+        pairs, origin = [(str(name), str(name)) for name in names], "--about"  # type: ignore[union-attr]
+    topics: dict[str, list[str]] = {}
+    for topic, term in ((topic.strip(), term.strip()) for topic, term in pairs if term.strip()):
+        if not topic or not term.strip("*_- ") or re.search(r"\*.", term):
+            raise LexfuseError(f"{origin}: {term!r} needs a topic and a word, and may have a * only at its end")
+        topics.setdefault(topic, []).append(term)
+    if not topics:
+        raise LexfuseError(f"{origin}: names no topic; give some, as in --about crew,luggage")
+    if path:
+        shown = (f"{topic} ({len(terms):,})" for topic, terms in list(topics.items())[:_SHOWN_TOPICS])
+        note(f"{origin}: topics and their numbers of terms: {', '.join(shown)}{', …' * (len(topics) > _SHOWN_TOPICS)}")
+    return topics
+
+
+def _read(path: StrPath) -> Iterator[tuple[str, str]]:
+    from lexfuse.lexicon.inputs import files_of
+
+    for file in (file for group in files_of(path) for file in group):
+        lines = [line.strip() for line in file.text.splitlines() if line.strip() and not line.startswith("# ")]
+        if lines and any(named := list(map(_NAMED_LINE.fullmatch, lines))) and not lines[0].endswith(":"):
+            rows = [found.groups() if found else (line,) for line, found in zip(lines, named, strict=True)]
+            yield from _of_rows(rows)
+        elif file.path.suffix.lower() in _DICTIONARIES:
+            yield from _of_dictionary(path)
+        elif lines and not re.search("[\t,;]", file.text):
+            yield from zip(lines, lines, strict=True)
+        else:
+            yield from _of_table(file)
+
+
+def _of_table(file: "File") -> Iterator[tuple[str, str]]:
+    """Without a header, each row is a topic and then its terms."""
+    header, *rows = file.grid.rows.to_pylist() or [[]]
+    topics, terms = (
+        [column for column, name in enumerate(header) if kind.fullmatch(name.strip(" 0123456789_"))]
+        for kind in (_TOPIC_HEADER, _TERM_HEADER)
+    )
+    if not (topics and terms):
+        return _of_rows([header, *rows])
+    columns = [topics[0], *terms]
+    return _of_rows([row[column] if column < len(row) else "" for column in columns] for row in rows)
+
+
+def _of_rows(rows: Iterable[Sequence[str]]) -> Iterator[tuple[str, str]]:
+    for topic, *cells in filter(None, rows):
+        terms = [term for cell in cells for term in re.split("[,;|]", cell.strip("[]")) if term.strip()]
+        yield from ((topic, term) for term in terms or [topic])
+
+
+def _of_dictionary(path: StrPath) -> Iterator[tuple[str, str]]:
+    from lexfuse.lexicon.loading import load_lexica
+
+    for categories in filter(None, (each.categories for each in load_lexica([path], categories=True))):
+        for column, entry in sorted(zip(categories.columns.tolist(), categories.entries.tolist(), strict=True)):
+            yield categories.names[column], categories.words[entry]
