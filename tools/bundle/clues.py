@@ -21,7 +21,7 @@ UNSEEN = 2.4
 # A word is kept if it is this common somewhere. It then has a posting for each language that lists it.
 KEPT = {"english": 3.0, "bundled": 3.4, "lacking": 4.1}
 # In tenths of a power of ten: English must be clearly beaten, and so must any language that can be scored.
-HEAD_STARTS = {"english": 55, "bundled": 25, "lacking": 0}
+HEAD_STARTS = {"english": 58, "bundled": 25, "lacking": 0}
 # A glance looks for words that are this much commoner in English than in any other language.
 GLANCE_LEAD = 0.5
 GLANCED_WORDS = 3000

@@ -2,7 +2,7 @@
 
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
 import regex
@@ -10,9 +10,12 @@ import regex
 from lexfuse.text.frequencies import as_listed, common_words, word_list
 from lexfuse.text.rules import rules_if_any
 
-WORDS = 150_000
+WORDS = 200_000
 MIN_STEM = 3
 MIN_AFTER_PREFIX = 3
+MIN_WILDCARD = 4
+# Shorter words that differ in an accent are mostly different words.
+MIN_MOVED = 6
 # A spelling without accents is taken for a slip if the one with them is this many times as common.
 SLIP_RATIO = 4
 _MARKS = regex.compile(r"\p{M}")
@@ -31,7 +34,7 @@ class Forms:
                 self._accented.setdefault(_MARKS.sub("", folded), word)
         # The scorer finds any other spelling through one of these.
         self.words = [word for word in self.common if self._usual(word) == word and not self._is_prefixed(word)]
-        self._known = set(self.words)
+        self._known = {self._bare(word): word for word in reversed(self.words)} | {word: word for word in self.words}
         self._sorted = sorted(self.words)
 
     def spelled(self, term: str) -> str:
@@ -39,17 +42,33 @@ class Forms:
         return " ".join(map(self._usual, as_listed(term.split(), self.language)))
 
     def bases(self, word: str) -> list[str]:
-        stems = ((word.removesuffix(ending), base) for ending, base in self.rules.inflections if word.endswith(ending))
-        return [stem + base for stem, base in stems if len(stem) >= MIN_STEM and stem + base in self._known]
+        return self._changed(word, self.rules.inflections)
 
     def inflected(self, word: str) -> list[str]:
-        stems = ((word.removesuffix(base), ending) for ending, base in self.rules.inflections if word.endswith(base))
-        return [stem + ending for stem, ending in stems if len(stem) >= MIN_STEM and stem + ending in self._known]
+        return self._changed(word, ((base, ending) for ending, base in self.rules.inflections))
 
     def starting(self, stem: str) -> Iterator[str]:
         (stem,) = as_listed([stem], self.language)
         later = (self._sorted[at] for at in range(bisect_left(self._sorted, stem), len(self._sorted)))
         return takewhile(lambda word: word.startswith(stem), later)
+
+    def stems(self, stem: str) -> set[str]:
+        """The spellings of a wildcard that the scorer needs, as it leaves no accents out of one."""
+        bare = self._bare(stem)
+        return {stem, *[bare] * (len(bare) > MIN_WILDCARD)} if len(stem) >= MIN_WILDCARD else set()
+
+    def _changed(self, word: str, endings: Iterable[tuple[str, str]]) -> list[str]:
+        """The words that have another ending. It may move the accent: "cómodo" and "comodísimo"."""
+        made = (
+            word.removesuffix(old) + new
+            for old, new in endings
+            if word.endswith(old) and len(word) - len(old) >= MIN_STEM
+        )
+        tried = (each if each in self._known or len(each) <= MIN_MOVED else self._bare(each) for each in made)
+        return [self._known[each] for each in tried if each in self._known]
+
+    def _bare(self, word: str) -> str:
+        return _MARKS.sub("", self._folded(word)) if self.rules.optional_accents and not word.isascii() else word
 
     def _folded(self, word: str) -> str:
         return word if word.isascii() else unicodedata.normalize("NFKD", word.translate(self._replacements))

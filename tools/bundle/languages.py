@@ -24,7 +24,7 @@ from lexfuse.lexicon.works import WORDFREQ
 from lexfuse.scoring.bundled import bundled_lexicon
 from lexfuse.scoring.scorer import Scorer, Settings
 from lexfuse.text import rules
-from lexfuse.text.entries import TermKind, kind_of
+from lexfuse.text.entries import TermKind, is_wildcard, kind_of
 from tools.bundle.carried import Carried
 from tools.bundle.clues import clues
 from tools.bundle.digests import write_digests
@@ -73,7 +73,9 @@ def sources_of(language: str, lexica: Path, carried: Carried, english: Lexicon) 
     parts = native + [
         (_sealed(source, values), {term: [value] for term, value in values.items()}) for source, values in made
     ]
-    rows = sorted((term, source.name, label, False) for source, labels in parts for term, label in labels.items())
+    rows = sorted(
+        (term, source.name, label, is_wildcard(term)) for source, labels in parts for term, label in labels.items()
+    )
     table = pa.table(list(zip(*rows, strict=True)), schema=CONVERTED)
     return with_provenance(table, Provenance("converted", tuple(source for source, labels in parts if labels)))
 
@@ -93,7 +95,8 @@ def _own_list(language: str, name: str) -> Values:
 def _lookalikes(valued: set[str], forms: Forms) -> list[str]:
     """Common words with no value that the scorer would take for one with a value, less its accents or a prefix."""
     unlisted = pl.Series([word for word in forms.words[:GUARDED_WORDS] if word not in valued])
-    matches = Scorer(Lexicon.of(sorted(valued)), Settings(forms.rules)).matches(unlisted)
+    terms = sorted(valued)
+    matches = Scorer(Lexicon.of(terms, 1.0, list(map(is_wildcard, terms))), Settings(forms.rules)).matches(unlisted)
     return unlisted.gather(matches.filter(rules=0)["row"].unique()).to_list()
 
 

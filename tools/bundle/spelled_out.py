@@ -2,12 +2,13 @@
 
 from itertools import islice
 
-from tools.bundle.forms import Forms
+from tools.bundle.forms import WORDS, Forms
 
 MAX_ENDING = 5
 PHRASE_FORMS = 12
 # A form is left out if the encoder is this sure of the opposite sign: "schmerzlos" is no "schmerz*".
 CONTRARY = 0.1
+CONFIRMING = 0.15
 
 
 def spelled_out(listed: dict[str, float], forms: Forms, estimates: dict[str, float]) -> dict[str, float]:
@@ -25,12 +26,14 @@ def spelled_out(listed: dict[str, float], forms: Forms, estimates: dict[str, flo
             values |= {forms.spelled(" ".join([*before, word])): listed[term] for word in commonest}
         else:
             values |= {word: listed[term] for word in found if not _is_contrary(estimates.get(word), listed[term])}
+            if len(forms.common) < WORDS:  # wordfreq has too few of this language's forms.
+                values |= {f"{each}*": listed[term] for each in forms.stems(stem)}
     return values | exact
 
 
 def _is_like(estimate: float | None, value: float) -> bool:
     """An inflection may be another word altogether, as "bienes" is not "bien", so the encoder must confirm it."""
-    return estimate is None or estimate / value > 0.25
+    return estimate is None or estimate / value > CONFIRMING
 
 
 def _is_contrary(estimate: float | None, value: float) -> bool:

@@ -1,0 +1,69 @@
+"""Each language's agreement with people's labels, and its speed beside English's.
+
+    python -m benchmarks.languages en=DATASET CODE=DATASET...
+
+Agreement is 100 x Spearman's correlation on the test split: with the language named, with no option, and for the best
+of the bundle's published sources under the same rules. Speed is in tokens a CPU second on one thread, over that of the
+first dataset, with the language named and with no option.
+"""
+
+import time
+
+import click
+import polars as pl
+
+import lexfuse
+from benchmarks.quality import correlation, split_of
+from lexfuse.api.scorer import scorer_of
+from lexfuse.cli.terminal import print_table
+from lexfuse.data import in_language
+from lexfuse.lexicon.loading import lexica_of_table
+from lexfuse.report.figures import Figure
+from lexfuse.scoring.options import TextOptions
+from lexfuse.scoring.scorer import Scorer
+
+TIMED_BYTES, REPEATS = 2_000_000, 7
+
+
+def agreement(score: Scorer, rows: pl.DataFrame) -> float:
+    return correlation(score(rows["text"])["polarity"].fill_null(0), rows)
+
+
+def published_scorers(language: str) -> list[Scorer]:
+    lexica = lexica_of_table(lexfuse.convert(in_language("bundled", language)))
+    published = (each for each in lexica if each.provenance and not each.provenance.sources[0].derived)
+    return [scorer_of([each], TextOptions(language)) for each in published]
+
+
+def tokens_a_second(score: Scorer, texts: pl.Series) -> float:
+    batch = pl.concat([texts] * (TIMED_BYTES // int(texts.str.len_bytes().sum()) + 1), rechunk=True)
+    rates = []
+    for _ in range(REPEATS):
+        start = time.process_time()
+        tokens = score.score_batch(batch)["tokens"].sum()
+        rates.append(float(tokens) / (time.process_time() - start))
+    return max(rates)
+
+
+@click.command(help=__doc__)
+@click.argument("datasets", nargs=-1, required=True)
+def main(datasets: tuple[str, ...]) -> None:
+    table, first_rates = [], None
+    for language, _, dataset in (each.partition("=") for each in datasets):
+        rows, scorers = split_of(dataset, "test"), (lexfuse.scorer(language=language), lexfuse.scorer())
+        rates = [tokens_a_second(each, rows["text"]) for each in scorers]
+        first_rates = first_rates or rates
+        figures = {
+            "named": f"{agreement(scorers[0], rows):.1f}",
+            "no option": f"{agreement(scorers[1], rows):.1f}",
+            "best source": f"{max(agreement(each, rows) for each in published_scorers(language)):.1f}",
+            "recognised": f"{scorers[1](rows['text'])['scored_as'].eq_missing(language).sum() / len(rows):.1%}",
+            "speed": f"{rates[0] / first_rates[0]:.2f}",
+            "speed, no option": f"{rates[1] / first_rates[0]:.2f}",
+        }
+        table.append({"language": language, **{name: Figure(figure) for name, figure in figures.items()}})
+    print_table(table)
+
+
+if __name__ == "__main__":
+    main()

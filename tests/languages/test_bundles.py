@@ -1,0 +1,102 @@
+import pytest
+
+import lexfuse
+from lexfuse.data import DIGESTS, LANGUAGES, bundled_fusion, bundled_languages
+from lexfuse.scoring.bundled import bundled_lexicon
+from lexfuse.text.rules import known_languages
+from tools.bundle.digests import digests
+
+# Praise, complaint, negated praise, and a mention of groups of people.
+SENTENCES = {
+    "ar": ("هذا الفندق رائع والخدمة ممتازة", "الطعام سيء والخدمة بطيئة", "هذا الفيلم ليس جيدا", "نساء يهود مسلمون"),
+    "de": ("Das Essen war köstlich", "Ein furchtbarer Abend", "Das gefällt mir nicht", "Juden, Muslime und Frauen"),
+    "es": ("Las camas son comodísimas y limpias", "Una película aburrida", "No es bueno", "judíos, gitanos y mujeres"),
+    "fr": ("L'accueil est excellent", "Quelle horreur", "Je n'aime pas ce film", "juifs, musulmans et femmes"),
+    "it": ("Un'ottima cena", "Camere sporche e rumorose", "Non è buono", "ebrei, musulmani e donne"),
+    "nl": ("Een prachtig verhaal", "Wat een saaie film", "Het bevalt me niet", "joden, moslims en vrouwen"),
+    "pl": ("Obsługa była wspaniała", "Brudne pokoje", "To nie jest dobre", "żydzi, muzułmanie i kobiety"),
+    "pt": ("Atendimento maravilhoso", "Produtos péssimos", "Não é bom", "judeus, muçulmanos e mulheres"),
+    "ru": ("Прекрасная книга", "Отвратительным было всё", "Это не вкусно", "евреи, мусульмане и женщины"),
+    "tr": ("Yemekler harikaydı", "Berbat bir film", "Oda temiz değil", "yahudiler, kürtler ve kadınlar"),
+    "zh": ("这部电影非常精彩", "质量太差了", "房间不干净", "犹太人穆斯林女人"),
+}
+OTHERS = sorted(SENTENCES)
+
+
+def polarity(text, language):
+    return lexfuse.scorer(language=language)(text)["polarity"]
+
+
+def test_each_language_has_rules_and_a_bundle():
+    assert sorted(bundled_languages()) == known_languages() == sorted(["en", *OTHERS])
+
+
+@pytest.mark.parametrize("language", OTHERS)
+def test_praise_complaint_negation_and_groups(language):
+    praise, complaint, negated, groups = lexfuse.scorer(language=language)(SENTENCES[language]).rows(named=True)
+    assert (praise["polarity_class"], complaint["polarity_class"]) == ("positive", "negative")
+    assert negated["polarity"] < 0
+    assert (groups["polarity"], groups["polarity_class"], groups["scored_as"]) == (0, "neutral", language)
+
+
+@pytest.mark.parametrize("language", OTHERS)
+def test_a_bundle_is_calibrated_open_credited_and_has_emoji(language):
+    lexicon, notice = bundled_lexicon(bundled_fusion(language)), (LANGUAGES / "NOTICE.md").read_text("utf-8")
+    assert lexicon.calibration and lexicon.language == language
+    for source in lexicon.provenance.sources:
+        assert not source.restricted
+        assert f"`{source.name.removesuffix(f'_{language}')}`" in notice
+    assert polarity("😍", language) > 0 > polarity("😡", language)
+
+
+@pytest.mark.parametrize(
+    ("language", "written", "typed"),
+    [
+        ("ar", "ممتاز", "مُمْتَاز"),
+        ("ar", "ممتاز", "ممتـــاز"),
+        ("ar", "جميل", "والجميل"),
+        ("ar", "أفضل", "افضل"),
+        ("de", "schön", "schoen"),
+        ("de", "großartig", "GROSSARTIG"),
+        ("es", "pésimo", "pesimo"),
+        ("fr", "horreur", "l’horreur"),
+        ("fr", "génial", "genial"),
+        ("it", "ottimo", "dell'ottimo"),
+        ("pl", "wspaniały", "wspanialy"),
+        ("pt", "ótimo", "otimo"),
+        ("ru", "весёлый", "веселый"),
+        ("tr", "iyi", "İYİ"),
+        ("tr", "sıkıcı", "SIKICI"),
+        ("tr", "sıkıcı", "sikici"),
+        ("zh", "喜欢", "喜歡"),
+    ],
+)
+def test_a_word_scores_the_same_as_people_type_it(language, written, typed):
+    assert polarity(typed, language) == polarity(written, language) != 0
+
+
+def test_a_word_that_only_looks_like_another_stays_neutral():
+    assert polarity("schon", "de") == polarity("بحر", "ar") == polarity("好像", "zh") == 0
+
+
+@pytest.mark.parametrize(("text", "sign"), [("Ce n'est pas bon", -1), ("Il ne fait que des merveilles", 1)])
+def test_french_ne_negates_only_with_its_second_half(text, sign):
+    assert polarity(text, "fr") * sign > 0
+
+
+def test_the_digests_are_those_of_the_files():
+    assert DIGESTS.read_text("utf-8") == digests(), "run: python -m tools.bundle.digests"
+
+
+def test_all_the_data_stays_under_25_megabytes():
+    assert sum(file.stat().st_size for file in LANGUAGES.parent.rglob("*")) < 25e6
+
+
+@pytest.mark.parametrize("command", [["lookup", "bueno"], ["info"], ["cite"], ["convert", "bundled"]])
+def test_bundled_is_the_given_language_in_every_command(run, command):
+    result = run(*command, "--language", "es-MX")
+    assert result.exit_code == 0 and "senticon" in result.stdout.lower()
+
+
+def test_fuse_takes_the_bundle_of_its_language():
+    assert "ml_senticon_label" in lexfuse.fuse("bundled", language="es-ES", model="mean").column_names

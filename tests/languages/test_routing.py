@@ -1,0 +1,164 @@
+import json
+import pickle
+
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import lexfuse
+from lexfuse.errors import LexfuseError
+from lexfuse.scoring.routing import Router
+from lexfuse.vader import SentimentIntensityAnalyzer
+
+CLEAR = {
+    "en": "The room was lovely and the staff could not do enough for us",
+    "ar": "الفندق جميل جدا والموظفون لطفاء",
+    "de": "Das Zimmer war wunderbar und das Personal sehr freundlich",
+    "es": "La habitación era preciosa y el personal muy amable",
+    "fr": "Ce n'est pas excellent, c'est nul",
+    "it": "La camera era bellissima e il personale molto gentile",
+    "nl": "De kamer was prachtig en het personeel erg vriendelijk",
+    "pl": "Pokój był piękny, a obsługa bardzo miła",
+    "pt": "O quarto era lindo e os funcionários muito simpáticos",
+    "ru": "Номер был прекрасный, а персонал очень вежливый",
+    "tr": "Oda çok güzeldi ve çalışanlar çok nazikti",
+    "zh": "房间很漂亮，服务员非常热情",
+}
+LACKING = [
+    "Rummet var underbart och personalen var mycket trevlig",
+    "Huone oli ihana ja henkilökunta erittäin ystävällistä",
+    "Pokoj byl krásný a personál velmi příjemný, určitě se vrátíme",
+    "Camera a fost minunată și personalul foarte amabil",
+    "Kamarnya sangat bagus dan pelayanannya ramah sekali",
+    "Phòng rất đẹp và nhân viên rất thân thiện",
+    "Chumba kilikuwa kizuri sana na wafanyakazi walikuwa wakarimu kwetu sote",
+    "Кімната була чудова, а персонал дуже привітний",
+    "اتاق خیلی خوب بود و کارکنان مهربان بودند",
+    "Το δωμάτιο ήταν υπέροχο",
+    "החדר היה נפלא",
+    "कमरा बहुत अच्छा था",
+    "部屋はとてもきれいでした",
+    "방이 아주 좋았어요",
+    "ห้องพักสะอาดมาก",
+]
+DOUBTFUL = [
+    *[
+        "ok",
+        "No.",
+        "Die Hard",
+        "meh",
+        "lol",
+        "ha ha ha ha",
+        "bravo",
+        "nada",
+        "10/10",
+        "😍",
+        "Beyoncé",
+    ],
+    *[
+        "¯\\_(ツ)_/¯",
+        "α = 0.05",
+        "Los Angeles, San Diego, Las Vegas",
+        "Lionel Messi and Luis Suárez",
+        "df.groupby(x).agg(np.mean)",
+    ],
+    "The crème brûlée at Café de la Paix was très bon, and we loved it",
+]
+TEXTS = [*CLEAR.values(), *LACKING[:3], *DOUBTFUL[:4], "", None]
+
+
+@pytest.mark.parametrize("language", CLEAR)
+def test_a_row_is_scored_as_if_its_language_were_named(language):
+    scores = lexfuse.scorer()(CLEAR[language])
+    assert scores["scored_as"] == language
+    assert scores == lexfuse.scorer(language=language)(CLEAR[language])
+
+
+@pytest.mark.parametrize("text", LACKING)
+def test_a_language_without_a_bundle_gets_null(text):
+    assert set(lexfuse.scorer()(text).values()) == {None}
+
+
+@pytest.mark.parametrize("text", DOUBTFUL)
+def test_short_or_doubtful_rows_stay_english(text):
+    assert lexfuse.scorer()(text)["scored_as"] == "en"
+
+
+@given(st.lists(st.sampled_from(TEXTS) | st.text(max_size=20), max_size=12))
+def test_a_row_scores_the_same_alone_as_in_any_batch(texts):
+    score = lexfuse.scorer()
+    assert score(texts).rows(named=True) == [score(text) for text in texts]
+
+
+def test_a_named_lexicon_or_language_turns_detection_off():
+    assert lexfuse.scorer("bundled")(CLEAR["de"])["scored_as"] == "en"
+    assert lexfuse.scorer(language="en")(LACKING[0])["scored_as"] == "en"
+
+
+def test_settings_hold_in_every_language():
+    assert lexfuse.scorer(plain=True)("Das Essen war leider nicht gut")["positive"] > 0
+    assert lexfuse.scorer(override={"zimmer": -1})(CLEAR["de"])["negative"] > 0
+    explained = lexfuse.scorer(explain=True)([CLEAR["en"], LACKING[0], CLEAR["de"]])["matches"].to_list()
+    assert explained[1] is None and "wunderbar" in [match["term"] for match in explained[2]]
+
+
+def test_only_the_languages_in_use_are_loaded_and_a_copy_still_routes():
+    score = pickle.loads(pickle.dumps(lexfuse.scorer()))
+    assert isinstance(score, Router)
+    assert score([CLEAR["en"], CLEAR["it"]])["scored_as"].to_list() == ["en", "it"]
+    assert list(score._others) == ["it"]
+
+
+def test_split_gives_each_row_to_its_scorer():
+    parts = lexfuse.scorer().split(pl.Series([CLEAR["es"], LACKING[0], CLEAR["en"], CLEAR["es"]]))
+    assert {scorer and scorer.language: rows.tolist() for rows, scorer in parts} == {"es": [0, 3], None: [1], "en": [2]}
+
+
+def test_the_signature_covers_the_other_bundles():
+    assert lexfuse.scorer().signature.startswith(f"{lexfuse.scorer('bundled').signature}|languages:auto@")
+    assert "lexicon:bundled:es@" in lexfuse.scorer(language="es").signature
+
+
+@pytest.mark.parametrize("output", ["out.jsonl", "out/"])
+def test_the_run_counts_each_language_and_the_rows_it_could_not_read(run, tmp_path, output):
+    corpus = tmp_path / "mixed.jsonl"
+    pl.DataFrame({"text": [CLEAR["es"], CLEAR["es"], CLEAR["en"], *LACKING[:3], ""]}).write_ndjson(corpus)
+    notes = run("score", corpus, "-o", f"{tmp_path}/{output}").stderr
+    assert "Rows by language: es 2, en 1\n" in notes and "left without scores: 3." in notes
+
+
+def test_cite_credits_the_languages_that_rows_were_scored_in(tmp_path):
+    lexfuse.score([CLEAR["en"], CLEAR["es"]], output=tmp_path / "scores.parquet")
+    cited = lexfuse.cite(tmp_path / "scores.parquet")
+    assert "ml_senticon" in cited and "zurich" not in cited
+
+
+def test_a_field_names_the_language_and_the_text_decides_where_it_does_not(run):
+    stated = [
+        ("bueno", "es-MX"),
+        ("gift", "de"),
+        (CLEAR["it"], None),
+        (CLEAR["nl"], "und"),
+        ("bra", "sv"),
+        (CLEAR["de"], "en"),
+    ]
+    lines = "".join(json.dumps({"text": text, "lang": language}) + "\n" for text, language in stated)
+    rows = [json.loads(line) for line in run("score", "--language-field", "lang", stdin=lines).stdout.splitlines()]
+    assert [row["scored_as"] for row in rows] == ["es", "de", "it", "nl", None, "en"]
+    frame = pl.DataFrame(stated, ["text", "lang"], orient="row")
+    assert lexfuse.score(frame, language_field="lang")["polarity"].to_list() == [row["polarity"] for row in rows]
+
+
+def test_a_language_field_must_exist_and_needs_the_bundles(run):
+    result = run("score", "--language-field", "lnag", stdin='{"text": "bueno", "lang": "es"}\n')
+    assert result.exit_code == 1 and "lnag" in result.stderr and not result.stdout
+    with pytest.raises(LexfuseError, match="leave out -l and --language"):
+        lexfuse.score(pl.DataFrame({"text": ["a"], "lang": ["es"]}), {"a": 1}, language_field="lang")
+
+
+def test_a_shift_and_vader_read_each_language():
+    words = lexfuse.shift([CLEAR["de"]], ["Das Zimmer war schrecklich und das Essen auch"])["word"].to_pylist()
+    assert {"wunderbar", "schrecklich"} <= set(words)
+    compound = SentimentIntensityAnalyzer().polarity_scores(LACKING[0])["compound"]
+    assert compound != compound
