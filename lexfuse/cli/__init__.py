@@ -87,6 +87,8 @@ def main() -> None:
             signal.signal(stop, signal.default_int_handler)
     # Left alone, polars' allocator keeps memory for each thread, and returns it between batches only to ask again.
     os.environ.setdefault("_RJEM_MALLOC_CONF", "narenas:1,dirty_decay_ms:5000")
+    # OpenBLAS's threads would spin for a tenth of a second after loading, and after each product.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
     # Imports make many objects and no garbage; searching them for it is a tenth of a short run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

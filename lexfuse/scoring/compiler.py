@@ -1,5 +1,6 @@
-"""Everything that speaks to Numba. Importing it takes a third of a second."""
+"""Everything that speaks to Numba. Importing it takes a sixth of a second."""
 
+import copy
 import hashlib
 import logging
 import operator
@@ -10,12 +11,14 @@ from typing import Any
 import numba
 from numba import types
 from numba.core import event
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic, overload, register_jitable
 
 from lexfuse.scoring.jit import STEPS, is_pointer
 
 # Without Numba's runtime, arrays are passed on without counting references.
 _SETTINGS = {"_nrt": False, "error_model": "numpy"}
+_SIGNATURE = (types.intp,)
 
 # Numba's cache can tell neither closures nor nested types apart from run to run, so these two are globals.
 _loop: Callable[..., int]
@@ -34,8 +37,18 @@ def compiled(loop: Callable[..., int], arguments: tuple[Any, ...]) -> Callable[[
         dispatcher = numba.njit(_call, nogil=True, cache=True, **_SETTINGS)
     except RuntimeError:  # Neither the package's folder nor the user's cache can be written.
         dispatcher = numba.njit(_call, nogil=True, **_SETTINGS)
+    else:
+        if cached := FunctionCache(_call).load_overload(_SIGNATURE, _for_loading(dispatcher.targetctx)):
+            return cached.entry_point
     with event.install_listener("numba:compile", _Notice(dispatcher)):
-        return dispatcher.compile((types.intp,))
+        return dispatcher.compile(_SIGNATURE)
+
+
+def _for_loading(context: Any) -> Any:
+    """Numba refreshes its context by importing all that it can compile, SciPy too. Finished code needs none of it."""
+    context = copy.copy(context)
+    context.refresh = lambda: None
+    return context
 
 
 def _call(address: int) -> int:

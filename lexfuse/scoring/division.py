@@ -100,8 +100,8 @@ def _term_table(terms: list[str], owners: Ints, rules: Rules, ignored: int) -> I
     """Every beginning of every term, under its topic's key, as `mention_end` walks them."""
     terms = [" ".join(html.unescape(term).split()) if len(term) <= MAX_TERM else "" for term in terms]
     is_stem = np.array([term.endswith("*") for term in terms], bool)
-    chars = alphabet_with(rules.replacements).fold("".join(f"{term.strip(' *_-')}\n" for term in terms)).ravel()
-    chars = chars[(chars != 0) & (chars & (INVISIBLE | ignored) == 0)]
+    chars = alphabet_with(rules.replacements).fold("".join(f"{term.strip(' *_-')}\n" for term in terms))
+    chars = chars[chars & (INVISIBLE | ignored) == 0]
     is_end, is_gap = chars >> LINE_BREAKS & 1 == 1, chars & GAP != 0
     kept = is_end | ~(is_gap & np.roll(is_gap, 1))
     points, ends = np.where(is_gap, SPACE, chars & POINT)[kept], np.flatnonzero(is_end[kept])

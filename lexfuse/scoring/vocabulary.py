@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import combinations
 
 import numpy as np
+import polars as pl
 import regex
 
 from lexfuse.lexicon.loaded import Lexicon
@@ -33,7 +34,8 @@ from lexfuse.text.rules import Rules
 _NOT = ["nt", " n't", "n t"]
 # A word before a mark, unless that joins it to more letters, which makes them one piece.
 _LITERAL_START = regex.compile(r"(?<!\S)[\p{L}\p{N}\p{M}]++(?=\S)(?![-_*'][\p{L}\p{N}])")
-_STRETCHED = regex.compile(r"(.)\1\1")
+_LETTERS = r"^\p{L}+$"
+_ORDINARY = r"^\p{L}[\p{L} ]+$"
 
 Keyed = tuple[Ints, Ints]  # Keys, and the term or the text that each belongs to.
 Spelling = tuple[str, int]  # A word or a phrase, and its term.
@@ -44,52 +46,63 @@ def term_table(
     lexicon: Lexicon, rules: Rules, cues: list[str], alphabet: Alphabet, numbers: bool, tokenise: Tokenise
 ) -> Ints:
     """Cues are numbered from 1. Where spellings share a key, the earlier one wins."""
-    exact, wildcards = _spellings(lexicon, rules, cues, numbers)
+    exact, stems = _spellings(lexicon, rules, cues, numbers)
     # Most entries are plain words with spaces between, whose tokens are known without running the loop on them.
-    contracted = {short for short, _ in _with_not((short, 0) for short, _, _ in rules.contractions)}
-    respells = rules.optional_accents or rules.prefixes
-
-    def is_plain(phrase: str) -> bool:
-        words = phrase.split(" ")
-        return "".join(words).isalpha() and contracted.isdisjoint(words) and not (respells or _STRETCHED.search(phrase))
-
-    odd = [each for each in exact if " " in each[0] and not is_plain(each[0])]
-    plain = [each for each in exact if each not in unusual] if (unusual := set(odd)) else exact
-    parts = [_phrase_terms(_keys(alphabet, _texts(plain)), plain)]
-    parts += [*_frown(lexicon), _literal_starts(alphabet, _texts(exact))]
+    is_odd, is_odd_stem = _is_odd_phrase(exact["text"], rules), ~stems["text"].str.contains(_LETTERS)
+    plain, plain_stems = exact.filter(~is_odd), stems.filter(~is_odd_stem)
+    parts = [_phrase_terms(_keys(alphabet, plain["text"]), plain)]
+    parts += [*_frown(lexicon), _literal_starts(alphabet, exact["text"])]
     if rules.optional_accents:
-        keys, terms = _phrase_terms(_keys(alphabet, _texts(plain), ACCENT), plain)
-        free = ~np.isin(keys, parts[0][0][parts[0][1] & LISTED != 0])
+        accented = plain.filter(plain["text"].str.contains(r"[^\x00-\x7f]"))
+        keys, terms = _phrase_terms(_keys(alphabet, accented["text"], ACCENT), accented)
+        free = ~np.isin(keys, parts[0][0][parts[0][1] & LISTED != 0], kind="sort")
         parts.append((keys[free], terms[free]))
     notes = _notes(rules, alphabet)
-    plain_stems = [each for each in wildcards if each[0].isalpha()]
-    odd_stems = [each for each in wildcards if not each[0].isalpha()]
-    parts.append(_phrase_terms(_keys(alphabet, _texts(plain_stems)), plain_stems, wild=True))
-    if odd or odd_stems:
+    parts.append(_phrase_terms(_keys(alphabet, plain_stems["text"]), plain_stems, wild=True))
+    if is_odd.any() or is_odd_stem.any():
         words = _table(parts, notes)
-        parts.append(_phrase_terms(tokenise(_texts(odd), words), odd))
-        parts.append(_phrase_terms(tokenise(_texts(odd_stems), words), odd_stems, wild=True))
+        for odd, wild in (exact.filter(is_odd), False), (stems.filter(is_odd_stem), True):
+            parts += [_phrase_terms(tokenise(odd["text"].to_list(), words), odd, wild)] if len(odd) else []
     return _table(parts, notes)
 
 
-def _texts(spellings: list[Spelling]) -> list[str]:
-    return [text for text, _ in spellings]
+def _is_odd_phrase(texts: pl.Series, rules: Rules) -> pl.Series:
+    is_phrase = texts.str.contains(" ", literal=True)
+    if rules.optional_accents or rules.prefixes:
+        return is_phrase
+    contracted = [f" {short} " for short, _ in _with_not((short, 0) for short, _, _ in rules.contractions)]
+    stretched = [letter * 3 for letter in set(texts.filter(is_phrase).str.join("").item())]
+    has_marks = texts.str.contains(r"[^\p{L} ]")
+    respelled = pl.lit([*contracted, *stretched], pl.List(pl.String))
+    return is_phrase & (has_marks | (" " + texts + " ").str.contains_any(respelled))
 
 
-def _spellings(lexicon: Lexicon, rules: Rules, cues: list[str], numbers: bool) -> tuple[list[Spelling], list[Spelling]]:
-    """The exact spellings, and the wildcards' stems."""
+def _spellings(lexicon: Lexicon, rules: Rules, cues: list[str], numbers: bool) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The exact spellings, and the wildcards' stems, each as a `text` with its `term`."""
     sizes = np.abs(lexicon.values)
-    rows = np.flatnonzero(~((sizes > 0) & (sizes < lexicon.faint)))
+    entries = pl.DataFrame(
+        [pl.Series("text", lexicon.words, pl.String), pl.Series("term", np.arange(len(sizes)) + 1 | LISTED)]
+    )
+    counts = ~((sizes > 0) & (sizes < lexicon.faint))
+    stems = entries.filter(counts & lexicon.wildcard)
+    entries = entries.filter(counts & ~lexicon.wildcard)
+    is_ordinary = entries["text"].str.contains(_ORDINARY)
+    ordinary, others = entries.filter(is_ordinary), entries.filter(~is_ordinary)
+    swearing = ordinary.filter(ordinary["text"].is_in(rules.censored)).rows()
+    listed = _other_spellings(others.rows(), rules, cues, numbers)
+    swearing += [each for each in listed if each[0] in rules.censored]
+    swearing.sort(key=lambda each: rules.censored.index(each[0]))
+    listed += [(each, term) for word, term in swearing for each in _starred(word)]
+    exact = pl.concat([ordinary, pl.DataFrame(listed, entries.schema, orient="row")])
+    return exact, pl.DataFrame([stems["text"].str.head(-1), stems["term"]])
+
+
+def _other_spellings(entries: list[Spelling], rules: Rules, cues: list[str], numbers: bool) -> list[Spelling]:
+    """Of the entries that are no ordinary words, and of the words that the rules mention."""
     exact: list[Spelling] = []
     respelled: list[Spelling] = []
-    stems: list[Spelling] = []
-    for row, is_wild in zip(rows.tolist(), lexicon.wildcard[rows].tolist(), strict=True):
-        word, term = lexicon.words[row], row + 1 | LISTED
-        if is_wild:
-            stems.append((word[:-1], term))
-        elif word.isalpha() and len(word) > 1:
-            exact.append((word, term))
-        elif can_match(word, numbers):
+    for word, term in entries:
+        if can_match(word, numbers):
             # Of 👍 and 👍🏽, which are one token, the plain one has the say.
             (exact if word.isascii() or len(word) == 1 else respelled).append(
                 (html.unescape(word) if ";" in word else word, term)
@@ -101,9 +114,7 @@ def _spellings(lexicon: Lexicon, rules: Rules, cues: list[str], numbers: bool) -
         stripped = (short.replace("'", " ") for short, first, _ in rules.contractions if first and "n't" in short)
         exact += [(each, cues.index("not") + 1 << CUE_SHIFT | LISTED) for each in stripped]
     exact += [(word, LISTED) for word in (*rules.abbreviations, *rules.vocabulary)]
-    censored = {word: order for order, word in enumerate(rules.censored)}
-    swearing = sorted((each for each in exact if each[0] in censored), key=lambda each: censored[each[0]])
-    return [*_with_not(exact), *((each, term) for word, term in swearing for each in _starred(word))], stems
+    return _with_not(exact)
 
 
 def _with_not(spellings: Iterable[Spelling]) -> list[Spelling]:
@@ -128,8 +139,9 @@ def _frown(lexicon: Lexicon) -> list[Keyed]:
     return [(np.array([FROWN]), np.array([lexicon.words.index("d:") + 1 | LISTED]))]
 
 
-def _literal_starts(alphabet: Alphabet, spellings: list[str]) -> Keyed:
-    keys = _word_keys(alphabet, _LITERAL_START.findall("\n".join(each for each in spellings if not each.isalpha())))
+def _literal_starts(alphabet: Alphabet, texts: pl.Series) -> Keyed:
+    marked = texts.filter(texts.str.contains(r"[^\p{L} ]"))
+    keys = _word_keys(alphabet, _LITERAL_START.findall("\n".join(marked)))
     return keys, np.full(len(keys), STARTS_LITERAL)
 
 
@@ -144,16 +156,15 @@ def _notes(rules: Rules, alphabet: Alphabet) -> Keyed:
 
 
 def _word_keys(alphabet: Alphabet, words: list[str]) -> Ints:
-    keys, owners = _keys(alphabet, words)
+    keys, owners = _keys(alphabet, pl.Series(words, dtype=pl.String))
     of_word = np.zeros(len(words), np.int64)
     of_word[owners] = keys
     return of_word
 
 
-def _keys(alphabet: Alphabet, texts: list[str], dropped: int = 0) -> Keyed:
+def _keys(alphabet: Alphabet, texts: pl.Series, dropped: int = 0) -> Keyed:
     """The keys of the words between spaces, all at once. In a script without spaces, each character is a word."""
-    chars = alphabet.fold("\n".join([*texts, ""])).ravel()
-    chars = chars[np.flatnonzero(chars != 0)]
+    chars = alphabet.fold(texts.str.join("\n").item() + "\n")
     chars = chars[chars & (INVISIBLE | dropped) == 0]
     blank, glyph = chars & BLANK != 0, chars & GLYPH != 0
     parted = blank | glyph | np.roll(blank, 1) | (np.roll(glyph, 1) & (chars & MARK == 0))
@@ -173,7 +184,7 @@ def _places(lengths: Ints) -> Iterator[tuple[int, Ints]]:
         yield place, going
 
 
-def _phrase_terms(tokens: Keyed, spellings: list[Spelling], wild: bool = False) -> Keyed:
+def _phrase_terms(tokens: Keyed, spellings: pl.DataFrame, wild: bool = False) -> Keyed:
     """Each spelling's key and term, then the keys of its beginnings and its later words, with their flags."""
     words, owners = tokens
     starts = np.flatnonzero(np.diff(owners, prepend=-1))
@@ -186,7 +197,7 @@ def _phrase_terms(tokens: Keyed, spellings: list[Spelling], wild: bool = False) 
         is_stem = (lengths[going] == place + 2) & wild
         flagged += [(before, np.where(is_stem, STARTS_WILD_PHRASE, STARTS_PHRASE)), (word, ENDS_PHRASE)]
         keys[going] = joined(np.where(is_stem, joined(STEM, before), before), word)
-    terms = np.array([term for _, term in spellings], np.int64)[owners[starts]]
+    terms = spellings["term"].to_numpy()[owners[starts]]
     return (
         np.concatenate([keys, *(each for each, _ in flagged)]),
         np.concatenate([terms, *(np.full(len(each), flag) for each, flag in flagged)]),

@@ -108,11 +108,13 @@ class Alphabet:
             place[:, 1:], place[:, 0] = rows[:, 1:], rows[:, 0]
 
     def fold(self, text: str) -> NDArray[np.int64]:
-        """A row for each character: what it folds to, padded with zeros."""
+        """The folded characters, end to end."""
         points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32)
         rows = self.table.reshape(-1, WIDTH)
         self.learn(set((points[rows[points, 0] == 0] >> PAGE_BITS).tolist()))
-        return rows.take(points, axis=0)
+        wide = np.flatnonzero(rows[points, 1])
+        owners, places = np.nonzero(rows[points[wide], 1:])
+        return np.insert(rows[points, 0], wide[owners] + 1, rows[points[wide[owners]], places + 1])
 
     def _folded(self, character: str) -> list[int]:
         """Accents are split off their letters, so that each character can be folded without regard to the next."""
