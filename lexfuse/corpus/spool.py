@@ -15,6 +15,8 @@ from lexfuse.corpus.fields import renames
 from lexfuse.corpus.shapes import Shape, dtype_of, shape_of, typed
 
 JSON_TEXT = {b"lexfuse": b"json"}  # Marks a spooled column that holds JSON text.
+# More computed columns than this are categories, nearly all zeros, which take longer to store than to compress.
+_MANY_COLUMNS = 40
 
 
 @dataclass
@@ -34,7 +36,8 @@ class Field:
 
 @dataclass(frozen=True)
 class Packed:
-    data: pa.Buffer
+    table: pa.Table
+    data: pa.Buffer  # The same, as it is spooled.
     fields: dict[str, Field]
     ours: int  # How many computed columns end the table.
 
@@ -54,9 +57,10 @@ def pack(rows: Rows, computed: pl.DataFrame) -> Packed:
     ours = computed.to_arrow()
     table = pa.Table.from_arrays([*arrays, *ours.columns], schema=pa.schema([*schema, *ours.schema]))
     sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, table.schema) as writer:
+    packing = pa.ipc.IpcWriteOptions(compression="lz4" if computed.width > _MANY_COLUMNS else None, use_threads=False)
+    with pa.ipc.new_stream(sink, table.schema, options=packing) as writer:
         writer.write_table(table)
-    return Packed(sink.getvalue(), fields, computed.width)
+    return Packed(table, sink.getvalue(), fields, computed.width)
 
 
 class HeaderChanged(Exception):
@@ -90,13 +94,13 @@ class Spool:
             first = columns if first is None else first
             if self._mixed() or repr(columns) != repr(first):  # Their order counts too.
                 raise HeaderChanged
-            yield self._table(packed.data, first)
+            yield self._table(packed.table, first)
 
     def tables(self) -> Iterator[pa.Table]:
         """All the batches, under one schema."""
         mixed = self._mixed()
-        for data in self._spooled() if mixed else ():
-            for name, (column, is_json) in self._unpacked(data)[0].items():
+        for table in self._spooled() if mixed else ():
+            for name, (column, is_json) in self._unpacked(table)[0].items():
                 if name in mixed and not is_json:
                     self.fields[name].shape |= shape_of(_json_text(column, is_json))
         return map(partial(self._table, columns=self._columns()), self._spooled())
@@ -111,8 +115,8 @@ class Spool:
         held = {name: dtype for name, dtype in dtypes.items() if dtype is not None and self.holds(dtype)}
         return {name: known.own_type or held.get(name) for name, known in self.fields.items()}
 
-    def _table(self, data: Any, columns: dict[str, Any]) -> pa.Table:
-        (theirs, ours), arrays = self._unpacked(data), []
+    def _table(self, table: pa.Table, columns: dict[str, Any]) -> pa.Table:
+        (theirs, ours), arrays = self._unpacked(table), []
         for name, kind in columns.items():
             column, is_json = theirs.get(name, (None, False))
             if isinstance(kind, pa.DataType):
@@ -125,13 +129,12 @@ class Spool:
         names = [moves.get(name, name) for name in columns] + ours.column_names
         return pa.Table.from_arrays([*arrays, *ours.columns], names)
 
-    def _spooled(self) -> Iterator[bytes]:
+    def _spooled(self) -> Iterator[pa.Table]:
         self.file.seek(0)
-        return map(self.file.read, self.sizes)
+        return (pa.ipc.open_stream(self.file.read(size)).read_all() for size in self.sizes)
 
-    def _unpacked(self, data: Any) -> tuple[dict[str, tuple[pa.ChunkedArray, bool]], pa.Table]:
+    def _unpacked(self, table: pa.Table) -> tuple[dict[str, tuple[pa.ChunkedArray, bool]], pa.Table]:
         """A batch's carried columns, with whether they hold JSON text, and its computed ones."""
-        table = pa.ipc.open_stream(data).read_all()
         carried = list(zip(table.schema, table.columns, strict=True))[: -self.ours]
         theirs = {each.name: (column, each.metadata == JSON_TEXT) for each, column in carried}
         return theirs, table.select(range(len(carried), table.num_columns))
