@@ -1,6 +1,6 @@
 """A step of the loop that runs only when no language is given: which language a row is clearly in.
 
-Most rows are settled by a glance for words that only English has. In the rest, each word is evidence for the
+Most rows are settled by a glance for words that English has alone or lacks. In the rest, each word is evidence for the
 languages in which it is common. English has a head start, so that short or doubtful rows stay English.
 """
 
@@ -18,8 +18,9 @@ ENGLISH, UNLISTED = 0, 1
 LANGUAGE_COUNT = len(CODES)
 
 # The clues are one array of 32-bit numbers, so that the file is used as it lies. In this order, it holds each
-# language's head start, the fingerprints of English words, where each bucket of postings starts, and the postings.
-GLANCE_BITS, BUCKET_BITS = 14, 16
+# language's head start, the fingerprints of telling words, where each bucket of postings starts, and the postings.
+GLANCE_BITS, BUCKET_BITS = 15, 16
+FOREIGN = 1 << 31  # Marks the fingerprint of a word that English lacks.
 FIRST_GLANCE = LANGUAGE_COUNT
 FIRST_BUCKET = FIRST_GLANCE + (1 << GLANCE_BITS)
 # A posting is a fingerprint, a language, and the evidence for it in tenths of a power of ten.
@@ -52,13 +53,15 @@ def slot(key: Array, bits: int) -> Array:
 def detect(chars: Array, pieces: Pieces, count: int, clues: Array, evidence: Array) -> int:
     """The language's place in CODES."""
     stride = count // _GLANCED_PIECES + 1
-    wanted = count // stride // 5 + 1
+    english, foreign, enough = 0, 0, count // stride // 5 + 2
     for piece in range(0, count, stride):
-        key = pieces.key[piece]
-        wanted -= clues[FIRST_GLANCE + slot(key, GLANCE_BITS)] == fingerprint(key)
-        if wanted < 0:
+        key, first = pieces.key[piece], chars[pieces.start[piece]]
+        found = clues[FIRST_GLANCE + slot(key, GLANCE_BITS)] ^ fingerprint(key)
+        english += found == 0
+        foreign += (found == FOREIGN) | ((first & POINT > _LAST_LATIN) & (first & (LETTER | GLYPH) != 0))
+        if english == enough:
             return ENGLISH
-    return _likeliest(chars, pieces, count, clues, evidence)
+    return ENGLISH if english > 3 * foreign else _likeliest(chars, pieces, count, clues, evidence)
 
 
 @step

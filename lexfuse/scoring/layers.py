@@ -128,9 +128,10 @@ def _stacked(arrays: list[np.ndarray]) -> np.ndarray:
 
 
 def _values(layer: Layer) -> np.ndarray:
-    """The first stands for no entry."""
+    """The first stands for no entry. A float32 holds each exactly, in half the cache."""
     values = layer.lexicon.values
-    return np.append(np.nan, np.where(np.abs(values) < layer.lexicon.faint, np.nan, (values * layer.units).round()))
+    whole = np.where(np.abs(values) < layer.lexicon.faint, np.nan, (values * layer.units).round())
+    return np.append(np.nan, whole).astype(np.float32)
 
 
 def _spelling_settings(layer: Layer) -> tuple[int, int, bool]:

@@ -49,7 +49,7 @@ _MAX_HOST = 256
 
 APOSTROPHE, HASH, JOINER = map(ord, "'#\u200d")
 _AT, _DOT, _COMMA, _COLON, _SLASH, _BACKSLASH, _DASH, _UNDERSCORE, _STAR, _CARET = b"@.,:/\\-_*^"
-_LESS, _GREATER, _OPEN, _CLOSE, _EQUALS, _PERCENT, _QUESTION, _THREE, _D, _P, _R, _U = b"<>()=%?3dpru"
+_LESS, _GREATER, _OPEN, _CLOSE, _EQUALS, _PERCENT, _QUESTION, _THREE, _D, _P, _R, _U, _SPACE = b"<>()=%?3dpru "
 
 
 class Pieces(NamedTuple):
@@ -71,15 +71,29 @@ def cut(chars: Array, size: int, markup: Array, pieces: Pieces) -> int:
             if breaks and (breaks == 2 or (line_breaks == 2 and count)):  # A block's tag, or an empty line.
                 count = _put(pieces, count, at, at, SENTENCE_END, _FULL_STOP)
             continue
-        stop, key, stretched = _letters(chars, at)
-        kind = ODD_WORD if stretched else WORD
+        (stop, key), kind = _letters(chars, at), WORD
         if stop == at and chars[at] & PLAIN_EDGE and chars[at + 1] & BLANK:
             stop, kind, key = _punctuation(chars, at)
         # Most words stand before a blank, or a comma or full stop and then a blank.
         elif stop == at or not (chars[stop] & BLANK or (chars[stop + 1] & BLANK and chars[at] & POINT != _D)):
-            stop, kind, key = _piece(chars, size, at, stop, kind, key, markup)
-        count, at, line_breaks = _put(pieces, count, at, stop, kind, key), stop, 0
+            stop, kind, key = _piece(chars, size, at, stop, key, markup)
+        count, line_breaks = _put(pieces, count, at, stop, kind, key), 0
+        at = stop + (chars[stop] & POINT == _SPACE)
+    for piece in range(count if _is_stretched(chars, size) else 0):
+        start = pieces.start[piece]
+        if pieces.kind[piece] == WORD and _is_stretched(chars[start:], pieces.stop[piece] - start):
+            pieces.kind[piece] = ODD_WORD
     return count
+
+
+@hot_step
+def _is_stretched(chars: Array, size: int) -> bool:
+    """Whether one letter stands three times in a row. With no early exit, many characters are tested at once."""
+    found = 0
+    for at in range(size - 2):
+        differences = (chars[at] ^ chars[at + 1] | chars[at] ^ chars[at + 2]) & POINT
+        found |= (differences == 0) & (chars[at] & (LETTER | DIGIT) == LETTER)
+    return found != 0
 
 
 @hot_step
@@ -89,21 +103,18 @@ def _put(pieces: Pieces, count: int, start: int, stop: int, kind: int, key: int)
 
 
 @hot_step
-def _letters(chars: Array, at: int) -> tuple[int, int, bool]:
-    """Where a run of letters stops, its key, and whether it has one letter three times in a row."""
-    key = last = before_last = 0
-    stretched = False
+def _letters(chars: Array, at: int) -> tuple[int, int]:
+    """Where a run of letters stops, and its key."""
+    key = 0
     while chars[at] & LETTER:
-        point = chars[at] & POINT
-        stretched |= (point == last) & (point == before_last)
-        key, before_last, last, at = extended(key, point), last, point, at + 1
-    return at, key, stretched
+        key, at = extended(key, chars[at]), at + 1
+    return at, key
 
 
 @step
-def _piece(chars: Array, size: int, at: int, letters: int, kind: int, key: int, markup: Array) -> tuple[int, int, int]:
+def _piece(chars: Array, size: int, at: int, letters: int, key: int, markup: Array) -> tuple[int, int, int]:
     """Where the piece that starts here stops, its kind and its key. Its first run of letters has been read."""
-    char = chars[at]
+    char, kind = chars[at], WORD
     if chars[letters] & POINT == _COLON:  # A link may be typed with no space before it.
         for scheme in range(max(at + 1, letters - len("https")), letters):
             if key_between(chars, scheme, letters) in (_HTTP, _HTTPS):
@@ -263,7 +274,7 @@ def _link(chars: Array, at: int, letters: int, key: int, markup: Array) -> int:
     while stop < at + _MAX_HOST and (chars[stop] & IN_HOST or chars[stop] & POINT == _AT):
         is_address |= chars[stop] & POINT == _AT
         if chars[stop] & POINT == _DOT and chars[stop - 1] & LETTER:
-            end, label, _ = _letters(chars, stop + 1)
+            end, label = _letters(chars, stop + 1)
             domain = end if label and (is_address or find(markup, joined(DOMAIN, label))) else domain
         stop += 1
     return max(domain, _link_end(chars, domain + 1)) if domain and chars[domain] & POINT == _SLASH else domain

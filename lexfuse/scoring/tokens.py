@@ -60,22 +60,21 @@ def tokenise(chars: Array, pieces: Pieces, piece_count: int, terms: Array, layer
     # In a loop of their own, many look-ups wait for memory at once.
     for piece in range(piece_count):
         pieces.term[piece] = find(terms, pieces.key[piece])
-    count = done = 0
+    count = 0
     respells_any_word = layer[LONGEST_PREFIX] + layer[OPTIONAL_ACCENTS] > 0
-    for piece in range(piece_count):
+    piece = -1
+    while True:
+        first = piece + 1
+        piece = _copy_plain(chars, pieces, first, piece_count, LISTED * respells_any_word, tokens, count)
+        count += piece - first
+        if piece == piece_count:
+            return count
         start, stop, kind, key = pieces.start[piece], pieces.stop[piece], pieces.kind[piece], pieces.key[piece]
-        if start < done:
-            continue
         term, is_alone = pieces.term[piece], chars[stop] & BLANK != 0
-        is_plain_word = (kind == WORD) & (term & (CONTRACTED if is_alone else CONTRACTED | STARTS_LITERAL) == 0)
-        is_plain_mark = is_alone & ((kind == CLAUSE_END) | (kind == SENTENCE_END))
-        if (is_plain_word & ((not respells_any_word) | (term & LISTED != 0))) | is_plain_mark:  # As most pieces are.
-            count = _put(tokens, count, start, stop, kind, COUNTED * is_plain_word, key, term)
-            continue
         if not is_alone and chars[start - 1] & (BLANK | EDGE) and kind != GLYPH_WORD and stop > start:
             end, literal = _literal(chars, start, stop, terms)
             if end:
-                stop, kind, key, done, term = end, _literal_kind(chars, start, end), literal, end, find(terms, literal)
+                stop, kind, key, term = end, _literal_kind(chars, start, end), literal, find(terms, literal)
         if kind == QUOTE:
             continue
         if term & LISTED and kind == SYMBOL:  # A star or a note that a lexicon lists is used as an emoji.
@@ -88,7 +87,27 @@ def tokenise(chars: Array, pieces: Pieces, piece_count: int, terms: Array, layer
         else:
             flags = COUNTED if kind <= FACE else 0
             count = _put_word(tokens, count, start, stop, kind, flags, key, 0 if kind == LINK else term, terms)
-    return count
+        while piece + 1 < piece_count and pieces.start[piece + 1] < stop:  # The other pieces of a literal.
+            piece += 1
+
+
+@hot_step
+def _copy_plain(
+    chars: Array, pieces: Pieces, first: int, piece_count: int, needed: int, tokens: Tokens, count: int
+) -> int:
+    """Most pieces are tokens as they stand. Returns the next that is not. A plain word has the `needed` flags."""
+    for piece in range(first, piece_count):
+        kind, term, stop = pieces.kind[piece], pieces.term[piece], pieces.stop[piece]
+        if (kind == WORD) & (term & (CONTRACTED | STARTS_LITERAL | needed) == needed):
+            flags = COUNTED
+        elif chars[stop] & BLANK and CLAUSE_END <= kind <= SENTENCE_END:
+            flags = 0
+        elif chars[stop] & BLANK and kind == WORD and term & (CONTRACTED | needed) == needed:
+            flags = COUNTED
+        else:
+            return piece
+        count = _put(tokens, count, pieces.start[piece], stop, kind, flags, pieces.key[piece], term)
+    return piece_count
 
 
 @hot_step

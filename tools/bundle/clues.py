@@ -25,6 +25,8 @@ HEAD_STARTS = {"english": 58, "bundled": 25, "lacking": 0}
 # A glance looks for words that are this much commoner in English than in any other language.
 GLANCE_LEAD = 0.5
 GLANCED_WORDS = 3000
+# And for words that are this common in another language, and this much rarer in English.
+FOREIGN_ZIPF, FOREIGN_LEAD = 5.4, 1.2
 MAX_ENDING_EVIDENCE = 12
 SCRIPTS = {
     r"\p{Cyrillic}": dict.fromkeys(["bg", "mk", "ru", "uk", "und"], 40),
@@ -95,14 +97,24 @@ def _scripts() -> Iterator[Clue]:
 
 
 def _glance(zipfs: dict[str, dict[str, float]]) -> NDArray[np.int64]:
-    others = [listed for code, listed in zipfs.items() if code not in ("en", "fil")]  # Filipino is half English.
+    others = [listed for code, listed in zipfs.items() if code != "en"]
+    half_english = zipfs["fil"]
     telling = [
         word
         for word, zipf in zipfs["en"].items()
-        if len(word) > 1 and zipf - GLANCE_LEAD > max(listed.get(word, 0) for listed in others)
+        if len(word) > 1
+        and zipf - GLANCE_LEAD > max(listed.get(word, 0) for listed in others if listed is not half_english)
     ]
+    latin = regex.compile(r"\p{Latin}+")
+    foreign = {
+        word: None
+        for listed in others
+        for word, zipf in takewhile(lambda each: each[1] >= FOREIGN_ZIPF, listed.items())
+        if zipf - FOREIGN_LEAD > zipfs["en"].get(word, 0) and latin.fullmatch(word)
+    }
     # Of two words in one slot, the commoner is written last. No fingerprint is as large as an empty slot's number.
-    keys = np.array([key_of(word) for word in reversed(telling[:GLANCED_WORDS])])
     slots = np.full(1 << GLANCE_BITS, (1 << 32) - 1)
-    slots[slot(keys, GLANCE_BITS)] = fingerprint(keys)
+    for words, mark in (list(foreign), detection.FOREIGN), (telling[:GLANCED_WORDS], 0):
+        keys = np.array([key_of(word) for word in reversed(words)])
+        slots[slot(keys, GLANCE_BITS)] = fingerprint(keys) | mark
     return slots
