@@ -27,9 +27,14 @@ def load_objects(data: bytes, lines: pl.Series, origin: str, request: Request, a
     wanted = {name: _below(above, name) for name in request.named}
     # Between a closing and an opening brace, a line break cannot be inside an object.
     braced = not faults and jsontext.all_start(texts, "{") and texts.str.ends_with("}").all()
-    exact = jsontext.exact_columns(data, tuple(dict.fromkeys(wanted.values()))) if braced else None
+    keys, decoded = [*wanted.values()], {}
+    # A text that is not also kept need not keep its spelling.
+    kept = [wanted[name] for name in request.named if name != request.text or name in (request.keep or ())]
+    text_key = next((key for key in keys if key not in kept), None)
+    exact = jsontext.exact_columns(data, tuple(dict.fromkeys(keys)), text_key) if braced else None
     if exact and all(len(values) == len(texts) for values in exact.values()):
-        found = {name: exact[key] for name, key in wanted.items()}
+        found = {name: exact[key] for name, key in wanted.items() if key != text_key}
+        decoded = {name: exact[key] for name, key in wanted.items() if key == text_key}
     else:
         texts = texts.str.strip_chars(jsontext.SPACE + "\ufeff")  # The mark starts a line where `cat` joined files.
         texts, lines, rows = _split(texts, lines, faults, origin)
@@ -44,7 +49,7 @@ def load_objects(data: bytes, lines: pl.Series, origin: str, request: Request, a
         found = {name: values.filter(~nested) for name, values in found.items()}
     return Rows(
         lines,
-        {name: jsontext.plain(found[name]) for name in request.read if name in found},
+        decoded | {name: jsontext.plain(found[name]) for name in request.read if name in found},
         {name: JsonText(found[name]) for name in request.keep or () if name in found},
         lambda: _names([_inside(text) for text in texts.head(1000).cast(pl.Binary)]),
         texts if request.keep is None else None,

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 from operator import attrgetter
+from typing import Any
 
 import msgspec
 import polars as pl
@@ -114,19 +115,21 @@ def series(values: Sequence[object]) -> pl.Series:
     return pl.read_lines(_encoder.encode_lines(values)).to_series() if values else pl.Series(dtype=pl.String)
 
 
-def exact_columns(lines: bytes, keys: tuple[str, ...]) -> dict[str, pl.Series] | None:
-    """The quick way, for JSON Lines in which every row has these very keys."""
+def exact_columns(lines: bytes, keys: tuple[str, ...], decoded: str | None = None) -> dict[str, pl.Series] | None:
+    """The quick way, for JSON Lines in which every row has these very keys. One of them may be `decoded` at once."""
     try:
-        rows = _decoder(keys).decode_lines(lines)
+        rows = _decoder(keys, decoded).decode_lines(lines)
     except (*REFUSALS, ValueError):
         return None
-    return {key: series(list(map(attrgetter(f"field{number}"), rows))) for number, key in enumerate(keys)}
+    columns = {key: list(map(attrgetter(f"field{number}"), rows)) for number, key in enumerate(keys)}
+    return {key: pl.Series(each, dtype=pl.String) if key == decoded else series(each) for key, each in columns.items()}
 
 
 @lru_cache(maxsize=32)
-def _decoder(keys: tuple[str, ...]) -> msgspec.json.Decoder:
+def _decoder(keys: tuple[str, ...], decoded: str | None) -> msgspec.json.Decoder:
     names = {f"field{number}": key for number, key in enumerate(keys)}
-    return msgspec.json.Decoder(msgspec.defstruct("Row", [(name, Raw) for name in names], rename=names, gc=False))
+    fields: list[Any] = [(name, str | None if key == decoded else Raw) for name, key in names.items()]
+    return msgspec.json.Decoder(msgspec.defstruct("Row", fields, rename=names, gc=False))
 
 
 def all_start(values: pl.Series, sign: str) -> bool:

@@ -77,7 +77,9 @@ def plot_readings(inside: Inside, output: StrPath) -> None:
             if source.scale.low is not None or source.scale.kind not in ("real", "ratings"):
                 axes.plot([-1, 1], [-1, 1], color="#cccccc", linewidth=1, zorder=0)
             axes.scatter(stated, read, 30 if len(read) < 30 else 5, POSITIVE, linewidths=0, rasterized=True)
-            axes.set(title=printable(source.name) + " (no say)" * (source.trust == 0), ylim=(-1.05, 1.05), yticks=[-1, 0, 1])
+            axes.set(
+                title=printable(source.name) + " (no say)" * (source.trust == 0), ylim=(-1.05, 1.05), yticks=[-1, 0, 1]
+            )
         figure.supxlabel("the label, rescaled", size=10)
         figure.supylabel("the polarity that it casts", size=10)
 

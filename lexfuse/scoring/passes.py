@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Sequence
-from itertools import islice
+from itertools import count, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -171,9 +171,9 @@ def _unmatched(values: np.ndarray, rows: int) -> np.ndarray:
 
 def _scratch(longest_bytes: int, tables: Tables) -> Scratch:
     """Memory that is never written to costs nothing, so the room is for the worst case."""
-    # Arrays that start a whole number of pages apart would crowd into one corner of the processor's cache.
-    size = (WIDTH * longest_bytes + 2 * PADDING) // 512 * 512 + 512 + 24
-    rows = iter(np.empty((32, size), np.int64))
+    size = WIDTH * longest_bytes + 2 * PADDING
+    # One large block would be given huge pages. Each row is shifted, or all would crowd into one corner of the cache.
+    rows = (np.empty(size + shift, np.int64)[shift:] for shift in count(0, 24))
     categories = len(tables.cells.unmatched) + 1
     return Scratch(
         Spelled(*islice(rows, 2), pages=np.zeros(0x110000 >> PAGE_BITS, np.uint8)),

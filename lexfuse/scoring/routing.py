@@ -26,6 +26,9 @@ from lexfuse.text.rules import rules_if_any
 
 Rows = NDArray[np.intp]
 
+# If no more than one row in so many is foreign, they are scored sooner one by one than in a batch for each language.
+_STRAYS = 300
+
 
 class Router(Scorer):
     """The English scorer, which hands on rows that are clearly in another language.
@@ -65,7 +68,11 @@ class Router(Scorer):
             return self._as_stated(texts, _codes(stated))
         results = self._detecting.run(utf8_of(texts), matches=self.settings.explain)
         scores, found = self._as_frame(results), results.counts[0, LANGUAGE]
-        others = [(np.flatnonzero(found == each), CODES[each]) for each in np.unique(found[found != ENGLISH]).tolist()]
+        foreign = np.flatnonzero(found != ENGLISH)
+        if 0 < len(foreign) <= len(texts) // _STRAYS and not self.settings.explain:
+            records = pl.DataFrame([self._score_one(text) for text in texts.gather(foreign)], scores.schema)
+            return _patched(scores, [(foreign, records)])
+        others = [(np.flatnonzero(found == each), CODES[each]) for each in np.unique(found[foreign]).tolist()]
         return _patched(scores, [(rows, self._in(language, texts.gather(rows))) for rows, language in others])
 
     def score_parts(
