@@ -90,7 +90,7 @@ def main() -> None:
     # OpenBLAS's threads would spin for a tenth of a second after loading, and after each product.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
     # Imports make many objects and no garbage; searching them for it is a tenth of a short run.
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
     # A pipe on Windows may have a code page that lacks the letters of a word, or of an author's name.
     if isinstance(sys.stdout, io.TextIOWrapper):

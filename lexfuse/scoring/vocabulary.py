@@ -35,7 +35,7 @@ _NOT = ["nt", " n't", "n t"]
 # A word before a mark, unless that joins it to more letters, which makes them one piece.
 _LITERAL_START = regex.compile(r"(?<!\S)[\p{L}\p{N}\p{M}]++(?=\S)(?![-_*'][\p{L}\p{N}])")
 _LETTERS = r"^\p{L}+$"
-_ORDINARY = r"^\p{L}[\p{L} ]+$"
+_ORDINARY = r"^\p{L}[\p{L} -]+$"
 
 Keyed = tuple[Ints, Ints]  # Keys, and the term or the text that each belongs to.
 Spelling = tuple[str, int]  # A word or a phrase, and its term.
