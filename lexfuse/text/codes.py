@@ -3,6 +3,7 @@
 import re
 
 from lexfuse.errors import LexfuseError
+from lexfuse.text.normal import normal_word
 
 NAMES = {
     "ar": "Arabic",
@@ -18,17 +19,31 @@ NAMES = {
     "tr": "Turkish",
     "zh": "Chinese",
 }
-_BY_NAME = {name.lower(): code for code, name in NAMES.items()}
+# As surveys and review sites name them, in the language itself.
+_OWN_NAMES = {
+    "ar": "العربية",
+    "de": "deutsch",
+    "es": "español espanol castellano",
+    "fr": "français francais",
+    "it": "italiano",
+    "nl": "nederlands",
+    "pl": "polski",
+    "pt": "português portugues",
+    "ru": "русский",
+    "tr": "türkçe turkce",
+    "zh": "中文 简体中文 繁體中文",
+}
+_BY_NAME = {name: code for code in NAMES for name in [NAMES[code].lower(), *_OWN_NAMES.get(code, "").split()]}
 # Not applicable, several, unlisted, and the codes that Twitter gives to posts without words.
 _NO_LANGUAGE = {"zxx", "mul", "mis", "nan", "art", "qam", "qct", "qht", "qme", "qst"}
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]{1,8})*")
 
 
 def language_code(given: str) -> str | None:
-    """`pt` for pt-BR, pt_PT, por or Portuguese. None for what names no language, such as `und` or a file."""
+    """`pt` for pt-BR, por, Portuguese or Português (Brasil). None for what names no language, as `und` or a file."""
     given = given.strip().lower()
     if not (tag := _TAG.fullmatch(given)):
-        return _BY_NAME.get(given)
+        return _BY_NAME.get(normal_word(given).partition(" (")[0])
     if tag[1] in NAMES:
         return tag[1]
     import langcodes

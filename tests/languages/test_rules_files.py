@@ -13,6 +13,7 @@ from lexfuse.text.frequencies import frequencies
     ("given", "code"),
     [
         *[("pt-BR", "pt"), ("en_US", "en"), ("zh-Hant-TW", "zh"), ("DEU", "de"), (" French ", "fr"), ("sv", "sv")],
+        *[("Deutsch", "de"), ("Português (Brasil)", "pt"), ("Chinese (Simplified)", "zh")],
         *[("und", None), ("", None), ("rules.toml", None), ("zxx", None)],
     ],
 )
