@@ -21,7 +21,7 @@ ENCODED_WORDS = 30_000
 NOISE, MIN_VALUE, STEP = 0.04, 0.04, 0.02
 # The slightest error in so common a word would be in every text.
 FUNCTION_WORD_SHARE = 1e-3
-GROUP_LIKENESS = 0.8
+TRANSLATION_LIKENESS = 0.8
 CPU = torch.device("cpu")
 
 Values = dict[str, float]
@@ -54,7 +54,7 @@ class Carried:
         vectors = self._encoder.embed(words)
         self._carrier = Carrier(Examples(words, numbers, no_categories, weights, len(words)), vectors, CPU)
         self._centre = vectors.mean(axis=0)
-        self._english, self._is_group = self._directions(vectors), np.isin(words, list(read_list("groups")))
+        self._english_words, self._english = words, self._directions(vectors)
 
     def estimates(self, language: str) -> Values:
         """Of the commonest words."""
@@ -75,12 +75,13 @@ class Carried:
                 values[word] = 0.0 if is_function_word else _firm((estimates.get(word, fmean(kin)) + fmean(kin)) / 2)
         return values
 
-    def groups(self, forms: Forms, listed: Values) -> Values:
-        """The words whose nearest English word names a group of people, with their forms, unless they are listed."""
+    def zeros(self, english_list: str, forms: Forms, listed: Values) -> Values:
+        """The words whose nearest English word is in that list, with their forms, unless they are listed."""
         words = common_words(forms.language, ENCODED_WORDS)
+        is_zero = np.isin(self._english_words, list(read_list(english_list)))
         directions = self._directions(self._encoder.embed(words))
-        (near,) = np.nonzero((directions @ self._english[self._is_group].T).max(axis=1) > GROUP_LIKENESS)
-        found = near[self._is_group[(directions[near] @ self._english.T).argmax(axis=1)]]
+        (near,) = np.nonzero((directions @ self._english[is_zero].T).max(axis=1) > TRANSLATION_LIKENESS)
+        found = near[is_zero[(directions[near] @ self._english.T).argmax(axis=1)]]
         names = [forms.spelled(words[at]) for at in found]
         return {form: 0.0 for name in names for form in [name, *forms.inflected(name)] if not listed.get(form)}
 

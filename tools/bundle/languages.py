@@ -6,6 +6,7 @@ python -m tools.bundle.languages LEXICA [CODE...]
 import hashlib
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 import click
 import numpy as np
@@ -36,28 +37,32 @@ from tools.bundle.word_lists import LISTS, read_list
 # Each is that source's say against all before it.
 CARRIED_TRUST, LABELLED_TRUST, EMOJI_TRUST = 1.0, 20.0, 100.0
 GROUPS_REASON = "it names a group of people, and a mention of them is no sentiment"
-NEUTRAL_REASON = "it is neutral in most uses, or only looks like a word that has a polarity"
+NEUTRAL_REASON = "it is a name or neutral in most uses, or only looks like a word that has a polarity"
+# This brings the model-labelled lists to the scale of the English values, which the calibration expects.
+LISTS_SCALE = 0.8
 GUARDED_WORDS = 30_000
 DECIMALS = 3
 
 Values = dict[str, float]
+Label = TypeVar("Label")
 
 
 def sources_of(language: str, lexica: Path, carried: Carried, english: Lexicon) -> pa.Table:
     forms = Forms(language)
     estimates = carried.estimates(language)
     listed = spelled_out(_own_list(language, "evaluative"), forms, estimates)
-    native = list(native_lexica(lexica / language, forms))
+    native = [(source, _unhiding(labels, listed, forms)) for source, labels in native_lexica(lexica / language, forms)]
     rated = {word for _, labels in native for word in labels}
-    groups = spelled_out(_own_list(language, "groups"), forms, estimates) | carried.groups(forms, listed)
-    labelled = {term: value for term, value in listed.items() if value and term not in groups}
+    groups = spelled_out(_own_list(language, "groups"), forms, estimates) | carried.zeros("groups", forms, listed)
+    labelled = {term: round(LISTS_SCALE * value, 2) for term, value in listed.items() if value and term not in groups}
     carried_values = {
         word: value
-        for word, value in carried.values(forms, estimates).items()
+        for word, value in _unhiding(carried.values(forms, estimates), listed, forms).items()
         if (value or word in rated) and word not in listed and word not in groups
     }
     valued = rated | labelled.keys() | carried_values.keys()
-    neutral = dict.fromkeys([*(term for term in listed if not listed[term]), *_lookalikes(valued, forms)], 0.0)
+    names = valued & carried.zeros("names", forms, listed).keys()
+    neutral = dict.fromkeys([*(term for term in listed if not listed[term]), *names, *_lookalikes(valued, forms)], 0.0)
     faces = zip(english.words, english.values.round(2).tolist(), strict=True)
     emoji = {face: value for face, value in faces if kind_of(face) >= TermKind.EMOTICON and abs(value) > english.faint}
 
@@ -90,6 +95,13 @@ def fusion_of(sources: pa.Table, language: str, english: Lexicon) -> pa.Table:
 
 def _own_list(language: str, name: str) -> Values:
     return read_list(f"{language}/{name}") if (LISTS / language / f"{name}.txt").exists() else {}
+
+
+def _unhiding(labels: dict[str, Label], listed: Values, forms: Forms) -> dict[str, Label]:
+    """Without spaces the longest entry wins, so 很漂亮 would hide both the intensifier and the listed word."""
+    cues = forms.rules.words if forms.rules.vocabulary else []
+    hiding = {cue + word for cue in cues for word in listed if listed[word]}
+    return {word: label for word, label in labels.items() if word not in hiding}
 
 
 def _lookalikes(valued: set[str], forms: Forms) -> list[str]:
