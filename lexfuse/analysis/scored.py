@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 from typing import Any
 
 import polars as pl
@@ -15,6 +16,7 @@ from lexfuse.corpus.columns import as_series
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.read import Reading, place
 from lexfuse.errors import LexfuseError, MissingField
+from lexfuse.io.header import find_column
 from lexfuse.lexicon.calibration import CLASSES
 from lexfuse.progress import Progress
 
@@ -25,6 +27,10 @@ _PROBABILITIES = ("p_negative", "p_positive")
 # How R, pandas, databases and spreadsheets save a missing value.
 _MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none"]
 _THOUSANDS = r"^[0-9]{1,3}(?:[,.'’\s][0-9]{3})+$"
+
+
+class OtherColumns(Exception):
+    """What was asked for is no column, and stands for those in `args`."""
 
 
 class ScoredRows:
@@ -76,16 +82,31 @@ class ScoredRows:
         return next((key for key, given in self.by.items() if given.casefold() == name), None)
 
     def _remedy(self, error: MissingField) -> str:
+        if meant := self._columns_meant(error.names):
+            return f"a pipe is read only once, so name whole columns, as in --category {','.join(meant[:2])}"
         if self.of_categories:
-            columns = [name for name in error.names if name.casefold().endswith(f"_{error.field.casefold()}")]
-            if columns:
-                return f"give the column's whole name: --category {columns[0]}"
             return "give --category a column that `lexfuse score --categories` wrote, such as emotions_anger"
         if "tokens" in error.names:
             return "if it holds categories, name some with --category"
         return "score it first, as in: lexfuse score CORPUS | lexfuse summarize - --by FIELD"
 
+    def _columns_meant(self, names: list[str]) -> list[str]:
+        """Categories follow `scored_as`. They answer to their own names and to patterns, and stand in for polarity."""
+        offered = names[names.index("scored_as") + 1 :] if "scored_as" in names else names * self.of_categories
+        meant = [
+            [pick] if find_column(names, pick) is not None else _fitting(offered, pick)
+            for pick in (self.values.values() if self.of_categories else ["*"])
+        ]
+        columns = [name for each in meant for name in each]
+        return columns if all(meant) and columns != list(self.values.values()) else []
+
     def _load(self, frame: pl.DataFrame, rows: Rows) -> pl.DataFrame:
+        first = self.reading.inputs[0]
+        is_start = not self.reading.totals.rows and frame["_file"].head(1).str.starts_with(first.name).all()
+        may_restart = is_start and all(each.size is not None or not each.files for each in self.reading.inputs)
+        is_lacking = any(name not in rows.strings for name in self.values.values())
+        if may_restart and is_lacking and (meant := self._columns_meant(rows.names())):
+            raise OtherColumns(*meant)
         self.textual.update(key for key, name in self.by.items() if _holds_text(rows.carried.get(name)))
         columns = {key: group_labels(frame[name]) for key, name in self.labels.items()}
         columns |= {key: frame[name] for key, name in self.values.items()}
@@ -134,6 +155,11 @@ class ScoredRows:
             note(f"Skipped {found} {problem.partition('; ')[0]}")
             self._skipped += 1
         return rows.with_columns(new.alias(column)).filter(~bad)
+
+
+def _fitting(names: list[str], pick: str) -> list[str]:
+    found = ([name for name in names if fnmatchcase(name.lower(), start + pick.lower())] for start in ("", "*[_.]"))
+    return next(filter(None, found), [])
 
 
 def _tidied(cells: pl.Series) -> pl.Series:

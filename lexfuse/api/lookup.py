@@ -22,7 +22,7 @@ def lookup(
     """A row for each word and lexicon: the fused columns, and in `says` what each source said and how much it counted.
 
     A word is found as `score` would find it. One that is not has a null `polarity`, and `suggestions`.
-    `reason` says why a listed word is no match. With `categories`, or for a lexicon with no polarity, the column of
+    `reason` says why a listed word is no match. With `categories`, or for a word with no polarity, the column of
     that name lists those that the word counts in.
 
     >>> lexfuse.lookup("superbb")["suggestions"][0][0].as_py()
@@ -32,11 +32,11 @@ def lookup(
     if len(named) == 1 and bundle_of(named[0]) and options == DEFAULTS:
         finders = [_bundled_finder(str(named[0]))]
     else:
-        finders = list(map(Finder, load_lexica(named, options, categories or None)))
+        finders = list(map(Finder, load_lexica(named, options, categories=True)))
     queries = [words] if isinstance(words, str) else words
-    return pa.Table.from_pylist([finder.answer(query) for query in queries for finder in finders], ANSWER)
+    return pa.Table.from_pylist([each.answer(query, categories) for query in queries for each in finders], ANSWER)
 
 
 @cache
 def _bundled_finder(name: str) -> Finder:
-    return Finder(*load_lexica([name], categories=None))
+    return Finder(*load_lexica([name], categories=True))

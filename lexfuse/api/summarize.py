@@ -1,12 +1,13 @@
+import os
 from collections.abc import Sequence
 
 import pyarrow as pa
 
 from lexfuse.analysis.periods import Periods
-from lexfuse.analysis.scored import ScoredRows
+from lexfuse.analysis.scored import OtherColumns, ScoredRows
 from lexfuse.analysis.summary import summary_of
 from lexfuse.api.arguments import Corpus
-from lexfuse.corpus.memory import corpora_in
+from lexfuse.corpus.memory import as_table, corpora_in
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.writers import write_finished
 from lexfuse.io.files import StrPath
@@ -35,7 +36,8 @@ def summarize(
     """Each group's or period's shares of the classes, net and mean polarity, with 95% intervals.
 
     `scores` is what `score` wrote or returned: a path, a table or a frame, or a list of them.
-    `category` names columns to average instead, such as `emotions_anger`.
+    `category` names columns to average instead: `emotions_anger`, `anger` or `emotions_*`. Scores with no polarity
+    give all their categories.
     With `every`, the field of `by` that holds dates is cut into periods. `-` is standard input or output.
 
     >>> import lexfuse
@@ -43,10 +45,14 @@ def summarize(
     >>> lexfuse.summarize(lexfuse.score(posts), by="shop").select(["shop", "share_positive"]).to_pylist()
     [{'shop': 'north', 'share_positive': 0.5}, {'shop': 'south', 'share_positive': 1.0}]
     """
-    sources, periods = corpora_in(scores), Periods.asked(every, timezone, day_first, year_first)
-    rows = ScoredRows(sources, by, cluster, category, periods, corpus_options or CorpusOptions(), progress)
+    sources = [each if isinstance(each, str | os.PathLike) else as_table(each) for each in corpora_in(scores)]
+    periods, reading = Periods.asked(every, timezone, day_first, year_first), corpus_options or CorpusOptions()
+    rows = ScoredRows(sources, by, cluster, category, periods, reading, progress)
     check_results(output, to, plot, [*sources, *(source.content for source in rows.reading.inputs)])
-    summary = summary_of(rows)
+    try:
+        summary = summary_of(rows)
+    except OtherColumns as meant:
+        summary = summary_of(ScoredRows(sources, by, cluster, meant.args, periods, reading, progress))
     table = summary.table.to_arrow().replace_schema_metadata({"lexfuse_format": "summary 1"})
     if plot is not None:
         (plot_series if summary.axis else plot_groups)(summary, plot)

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+from itertools import dropwhile
+from os.path import commonprefix
 from typing import Any
 
 import click
@@ -24,6 +26,7 @@ class RowPrinter:
 
     def __init__(self) -> None:
         self._widths: dict[str, int] = {}
+        self._listed: list[str] = []  # Categories that have no room for a column each.
 
     def __call__(self, records: list[dict[str, Any]]) -> None:
         if not records:
@@ -33,8 +36,21 @@ class RowPrinter:
             return
         if not self._widths:
             self._widths = _fitted(records[:200])
+            if sum(width + len(GAP) for width in self._widths.values()) > _room():
+                self._listed = _categories(records[0])
+                self._widths = _fitted(list(map(self._with_list, records[:200])))
             click.secho(self._line({name: name for name in self._widths}, records[0]), bold=True)
-        click.echo("\n".join(self._line(record, record) for record in records))
+        click.echo("\n".join(self._line(record, record) for record in map(self._with_list, records)))
+
+    def _with_list(self, record: dict[str, Any]) -> dict[str, Any]:
+        """Those categories as one cell: the largest first, without zeros or the start that their names share."""
+        if not self._listed:
+            return record
+        start = commonprefix(self._listed).rfind("_") + 1  # noqa: RUF071  (They are no paths.)
+        rest = dict(record)
+        shares = {name[start:]: rest.pop(name) for name in self._listed}
+        largest = sorted(filter(shares.get, shares), key=shares.__getitem__, reverse=True)
+        return rest | {"largest categories": ", ".join(f"{name} {shares[name]:.3f}" for name in largest)}
 
     def _line(self, record: dict[str, Any], like: dict[str, Any]) -> str:
         cells = []
@@ -56,16 +72,24 @@ def _cell(value: object) -> str:
     return printable(" ".join(spelled[:1000].split()))
 
 
+def _room() -> int:
+    return shutil.get_terminal_size().columns + len(GAP)
+
+
+def _categories(record: dict[str, Any]) -> list[str]:
+    return list(dropwhile(lambda name: name != "scored_as", record))[1:]
+
+
 def _fitted(records: list[dict[str, Any]]) -> dict[str, int]:
     """The lesser scores, and then the widest columns of text, give way until the table fits the terminal."""
     names = dict.fromkeys(name for record in records for name in record)
     widths = {
         name: max(cell_len(_cell(each)) for each in [name, *(record.get(name) for record in records)]) for name in names
     }
-    room = shutil.get_terminal_size().columns + len(GAP)
+    room, categories = _room(), _categories(records[0])
     for lesser in _LESSER_COLUMNS:
         if sum(min(width, READABLE_WIDTH) + len(GAP) for width in widths.values()) > room:
-            widths = {name: width for name, width in widths.items() if not name.endswith(lesser)}
+            widths = {name: width for name, width in widths.items() if name in categories or not name.endswith(lesser)}
     texts = [name for name in widths if any(isinstance(record.get(name), str | list | dict) for record in records)]
     room -= len(GAP) * len(widths)
     while texts and sum(widths.values()) > room and widths[widest := max(texts, key=widths.__getitem__)] > MIN_WIDTH:

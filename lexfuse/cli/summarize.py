@@ -22,7 +22,7 @@ from lexfuse.cli.terminal import print_table, progress_bar
     multiple=True,
     metavar="A,B",
     callback=comma_separated,
-    help="Average these columns, such as emotions_anger, in place of polarity.",
+    help="Average these in place of polarity: emotions_anger, anger or 'emotions_*'.",
 )
 @click.option("--every", metavar="PERIOD", help="Cut the dates in --by into periods: 1h, 1d, 1w, 1mo, 1q, 1y, ...")
 @click.option(

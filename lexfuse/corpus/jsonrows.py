@@ -96,12 +96,12 @@ def _inside(value: bytes | msgspec.Raw) -> RawObject:
     return jsontext.members(value) if memoryview(value)[:1] == b"{" else {}
 
 
-def _names(rows: list[RawObject], levels: int = 4) -> list[str]:
+def _names(rows: list[RawObject], levels: int = 4, width: int = 2000) -> list[str]:
     """With those inside objects and inside arrays of objects."""
     names = []
-    for key in jsontext.keys_of(rows)[:100]:
+    for key in jsontext.keys_of(rows)[:width]:
         values = [row[key] for row in rows if key in row and levels > 1]
         with suppress(*jsontext.REFUSALS):
             values = [item for value in values for item in msgspec.json.decode(value, type=list[msgspec.Raw])[:100]]
-        names += [f"{key}.{name}" for name in _names(list(map(_inside, values[:1000])), levels - 1)] or [key]
+        names += [f"{key}.{name}" for name in _names(list(map(_inside, values[:1000])), levels - 1, 100)] or [key]
     return names

@@ -21,6 +21,9 @@ def plot_series(summary: Summary, output: StrPath) -> None:
     groups, axis = summary.table, summary.axis
     keys = [key for key in summary.keys if key != axis]
     placed = groups.filter(groups[axis].is_not_null() & groups[summary.measure].is_not_null())
+    is_stretched = False
+    if not summary.periods:
+        placed, is_stretched = _along_texts(placed, axis, keys)
     series = placed.partition_by(keys, as_dict=True) if keys else {(): placed} if len(placed) else {}
     largest = sorted(series, key=lambda name: -series[name]["count"].sum())[:MAX_SERIES]
     shown = {
@@ -29,12 +32,14 @@ def plot_series(summary: Summary, output: StrPath) -> None:
     remarks = [f"The {len(shown)} largest of {len(series):,} series"] * (len(shown) < len(series))
     if unplaced := groups["count"].filter(groups[axis].is_null()).sum():
         remarks.append(f"Rows without {label(axis)}, not drawn: {unplaced:,}")
+    if not summary.periods and (most := placed.select(pl.max("count")).item() or 0) > 1:
+        remarks.append(f"Each part is a mean of up to {most:,} rows. For a line a text, add its name's field to --by")
     with canvas(output) as figure:
         axes = figure.add_subplot()
         if shown and summary.periods:
             lines = _draw_periods(axes, list(shown.values()), label(axis), summary.periods)
         else:
-            lines = _draw_arcs(axes, list(shown.values())) if shown else []
+            lines = _draw_arcs(axes, list(shown.values()), is_stretched) if shown else []
         if keys and lines:
             figure.legend(lines, [label(*name) for name in shown], title=label(*keys), loc="outside right upper")
         axes.set_ylabel(caption(summary), wrap=True)
@@ -66,13 +71,18 @@ def _draw_periods(axes: Any, series: list[pl.DataFrame], date: str, periods: Per
     return lines
 
 
-def _draw_arcs(axes: Any, series: list[pl.DataFrame]) -> list[Any]:
-    """Texts of different lengths are stretched to one, so that their shapes can be compared."""
-    place = pl.col("place").cast(pl.Float64)
-    stretched = len({each.select(place.max()).item() for each in series}) > 1
-    if stretched:
-        place = (100 * (place - place.min()) / (place.max() - place.min())).fill_nan(50)
-    series = [each.with_columns(place=place) for each in series]
+def _along_texts(parts: pl.DataFrame, axis: str, keys: list[str]) -> tuple[pl.DataFrame, bool]:
+    """Texts of different lengths are stretched to one. A text's topics and categories keep their places in it."""
+    place = pl.col(axis).cast(pl.Float64)
+    texts = [key for key in keys if key.casefold() not in ("about", "category")]
+    last = place.max().over(texts) if texts else place.max()
+    if is_stretched := parts.select(last.n_unique()).item() > 1:
+        first = pl.min_horizontal(place.min(), 1)
+        place = (100 * (place - first) / (last - first)).fill_nan(50)
+    return parts.with_columns(place.alias(axis)), is_stretched
+
+
+def _draw_arcs(axes: Any, series: list[pl.DataFrame], stretched: bool) -> list[Any]:
     arcs, lines = list(map(smoothed, series)), []
     dotted = sum(map(len, series)) <= MAX_MARKED
     ends = limits(pl.concat([*arcs, *(each.drop("low", "high") for each in series if dotted)], how="diagonal_relaxed"))

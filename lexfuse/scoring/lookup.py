@@ -50,10 +50,10 @@ class Finder:
         self._sources = [each for each in lexicon.provenance.sources if each.has_polarity] if lexicon.provenance else []
         self._entries = {word: entry for entry, word in enumerate(lexicon.words)}
 
-    def answer(self, query: str) -> dict[str, Any]:
+    def answer(self, query: str, categories: bool = False) -> dict[str, Any]:
         word, asked = normal_word(query), {"query": query, "lexicon": self._lexicon.name}
-        asked |= {"categories": self._categories(query)}
         parts, is_whole = ([self._entries[word]], True) if word in self._entries else self._matched(query)
+        asked |= {"categories": self._categories(query)} if categories or not is_whole else {}
         if is_whole:
             row = self._row(parts[0])
             return row | asked | {"says": self._says(row), "suggestions": [], "reason": self._reason(row)}

@@ -111,10 +111,26 @@ def test_a_category_is_summarised_as_polarity_is():
     assert table.select("low", "high").row(1) == (as_polarity["low"], as_polarity["high"])
 
 
-def test_a_missing_category_or_polarity_says_what_to_name():
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.parquet"])
+def test_categories_answer_to_short_names_and_patterns_and_stand_in_for_polarity(tmp_path, name):
+    words = {"feel.anger": ["livid"], "joy": ["glad"]} | {f"c{number}": ["tea"] for number in range(120)}
+    (tmp_path / "mine.yml").write_text("".join(f"{key}: {listed}\n" for key, listed in words.items()))
+    lexfuse.score([{"text": "livid tea", "own_joy": 1}], tmp_path / "mine.yml", output=tmp_path / name)
+
+    def means(*picks):
+        table = pl.DataFrame(lexfuse.summarize(tmp_path / name, category=picks))
+        return dict(table.select("category", "mean").rows())
+
+    assert means("anger", "JOY") == {"mine_feel.anger": 0.5, "mine_joy": 0}
+    assert means("c11?") == {f"mine_c11{digit}": 0.5 for digit in range(10)}
+    assert len(means()) >= 122 and "own_joy" not in means()
+
+
+def test_a_missing_category_or_polarity_says_what_to_name(run):
     scores = pl.DataFrame({"tokens": [4], "mine_anger": [0.25]})
-    with pytest.raises(LexfuseError, match=r"no field 'anger' \(fields found: 'mine_anger'.*--category mine_anger"):
-        lexfuse.summarize(scores, category="anger")
+    assert "--category mine_anger" in run("summarize", "--category", "anger", stdin=scores.write_csv()).stderr
+    with pytest.raises(LexfuseError, match=r"no field 'fear' \(fields found: 'tokens', 'mine_anger'"):
+        lexfuse.summarize(scores, category="fear")
     with pytest.raises(LexfuseError, match="name some with --category"):
         lexfuse.summarize(scores)
 

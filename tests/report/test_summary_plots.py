@@ -59,6 +59,17 @@ def test_books_of_different_lengths_share_an_axis(drawn):
     assert np.corrcoef(long[1], short[1])[0, 1] > 0.95
 
 
+def test_a_topic_s_arc_runs_from_its_first_mention_to_its_last(drawn):
+    scores = pl.concat([book("a", 900)[300:600].with_columns(about=pl.lit("Ann")), book("a", 900).with_columns(about=pl.lit("Bo"))])
+    (axes,) = drawn(scores, ["about", "part"])
+    assert [tuple(line.get_xdata()[[0, -1]]) for line in axes.lines[:2]] == [(301, 600), (1, 900)]
+
+
+def test_the_plot_says_when_texts_are_averaged(drawn):
+    (axes,) = drawn(pl.concat([book("a", 90), book("b", 50)]), "part")
+    assert "mean of up to 2 rows" in axes.get_title("left")
+
+
 def test_parts_that_are_no_numbers_are_groups(drawn):
     (axes,) = drawn(pl.DataFrame({"part": ["engine", "wheel"], "polarity": [0.1, 0.2]}), "part")
     assert [each.get_text() for each in axes.get_yticklabels()] == ["engine", "wheel"]

@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lexfuse
+from lexfuse.cli.rows import RowPrinter
 from lexfuse.errors import LexfuseError
 from lexfuse.lexicon.loading import load_lexica
 from lexfuse.lexicon.schema import provenance_of, with_provenance
@@ -198,7 +199,20 @@ def test_lookup_lists_a_word_s_categories(run, folder):
     found = lexfuse.lookup(["poison", "breads", "sopu"], folder / "mini.dic").to_pylist()
     assert [[each["category"] for each in row["categories"]] for row in found] == [["food", "fear"], ["food"], []]
     assert found[2]["suggestions"] == ["soup"]
-    assert "unsure" in run("lookup", "perhaps", "-l", folder / "tone.yml", "--categories").stdout
+    assert "unsure" in run("lookup", "perhaps", "-l", folder / "tone.yml").stdout
+    asked = [lexfuse.lookup("cheery", folder / "tone.yml", categories=each)["categories"][0] for each in (False, True)]
+    assert [each.is_valid for each in asked] == [False, True]
+
+
+def test_a_terminal_shows_every_category_or_lists_the_largest(monkeypatch, capsys):
+    record = {"text": "dire", "positive": 0.0, "p_neutral": 0.1, "scored_as": "en"}
+    record |= {"lm_positive": 0.0, "lm_weak_modal": 0.25, "lm_negative": 0.5}
+    monkeypatch.setenv("COLUMNS", "50")
+    RowPrinter()([record])
+    assert capsys.readouterr().out.split()[:4] == ["text", "lm_positive", "lm_weak_modal", "lm_negative"]
+    monkeypatch.setenv("COLUMNS", "40")
+    RowPrinter()([record])
+    assert capsys.readouterr().out.splitlines()[1].split(maxsplit=1)[1].strip() == "negative 0.500, weak_modal 0.250"
 
 
 @pytest.mark.parametrize(
