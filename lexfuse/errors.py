@@ -14,7 +14,7 @@ class NotText(LexfuseError):
 
 
 class UnreadFormat(LexfuseError):
-    """A file in a format that is known by name, and not read."""
+    """A file that is not what can be read here. In a folder of lexica, that is a reason to pass it over."""
 
 
 class MissingField(LexfuseError):

@@ -15,6 +15,7 @@ _LAST_ROWS = 4
 _CAPTION = (
     r"(?i)^\s*(?:(?:grand )?totals?|sum|average|avg|mean|overall|gesamt(?:ergebnis)?|ergebnis|summe|totale?|totaal)\W*$"
 )
+_STATISTIC = rf"{_CAPTION}|\b(?:sub)?totals?\b|^\s*(?:median|sd|st\.?d\w*|min\w*|max\w*|count|n|all)\W*$"
 # A sheet is saved as it is shown, often with two decimals.
 _ROUNDING = 0.006
 # Without a caption, so many rows make it unlikely that a text has the others' sums by chance.
@@ -61,18 +62,33 @@ def without_footers(batches: Iterable[pl.DataFrame], measure: str) -> Iterator[p
             yield from of_file
             continue
         above, last = _Above(), pl.DataFrame()
-        for batch in of_file:
+        for batch in (_without_statistics(each, measure) for each in of_file):
             rows = pl.concat([last, batch]) if len(last) else batch
             body, last = rows.head(-_LAST_ROWS), rows.tail(_LAST_ROWS)
             above.add(body, measure)
             yield body
         for row in last.iter_slices(1):
             if above.values and above.is_summed_in(row, measure):
-                logging.getLogger("lexfuse").info(f"{place(row)}: is a row of totals, and is left out")
+                _note(row)
                 yield row.clear()
             else:
                 above.add(row, measure)
                 yield row
+
+
+def _without_statistics(rows: pl.DataFrame, measure: str) -> pl.DataFrame:
+    """Wherever it stands, a captioned row that has figures but was scored in no language is no text."""
+    if rows["scored_as"].null_count() in (0, len(rows)):
+        return rows
+    has_figures = pl.col(measure).is_not_null() | (pl.col("tokens") > 0)
+    found = has_figures & pl.col("scored_as").is_null() & pl.col("first").str.contains(_STATISTIC)
+    for row in rows.filter(found).iter_slices(1):
+        _note(row)
+    return rows.remove(found)
+
+
+def _note(row: pl.DataFrame) -> None:
+    logging.getLogger("lexfuse").info(f"{place(row)}: is a row of totals, and is left out")
 
 
 def _is_sum_or_mean(number: float, total: float, count: int, rounding: float) -> bool:

@@ -45,21 +45,21 @@ def scorer(
         return _bundled_scorer(bundle, text, explain, kind)
     from lexfuse.lexicon.loading import load_lexica
 
-    return scorer_of(load_lexica(named, options, bool(text.categories) or None), text, explain, options.encoding, kind)
+    return scorer_of(load_lexica(named, options, bool(text.categories) or None), text, explain, options, kind)
 
 
 def scorer_of(
     lexica: Sequence[Lexicon],
     text: TextOptions,
     explain: bool = False,
-    encoding: str | None = None,
+    options: ReadOptions = DEFAULTS,
     kind: type[Scorer] = Scorer,
 ) -> Scorer:
     override = None
     if text.override is not None:
         from lexfuse.lexicon.loading import load_override
 
-        override = load_override(text.override, encoding)
+        override = load_override(text.override, options)
     lexica = in_scoring_order(lexica, bool(text.categories))
     rules = tuple(text.rules_for(each.language) for each in lexica)
     return kind(lexica, Settings(rules, text.average, text.numbers, explain, override, text.picked_categories))

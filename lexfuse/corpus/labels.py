@@ -7,6 +7,7 @@ import polars as pl
 
 from lexfuse.corpus.read import place
 from lexfuse.errors import LexfuseError
+from lexfuse.lexicon.missing import NO_VALUE
 
 LABEL_WORDS = {
     **dict.fromkeys(["very negative", "extremely negative"], -2.0),
@@ -15,8 +16,6 @@ LABEL_WORDS = {
     **dict.fromkeys(["positive", "pos", "positiv", "true"], 1.0),
     **dict.fromkeys(["very positive", "extremely positive"], 2.0),
 }
-# How R, pandas, Excel, Stata, databases and people write that there is no value.
-NO_LABEL = ["", "na", "n/a", "n.a.", "<na>", "#n/a", "#null!", "nan", "null", "none", "missing", ".", "-", "?", "\\n"]
 # Sums of squares of anything larger, or of anything closer to 0, leave the range of the models' numbers.
 LARGEST = 1e12
 # A label of one split that the other lacks is refused where chance would do that less often than this.
@@ -27,7 +26,7 @@ LISTED = 8
 
 
 def is_label(written: pl.Series) -> pl.Series:
-    return ~written.fill_null("").str.strip_chars().str.to_lowercase().is_in(NO_LABEL)
+    return ~written.fill_null("").str.strip_chars().str.to_lowercase().is_in(NO_VALUE)
 
 
 def as_numbers(batch: pl.DataFrame, field: str) -> pl.Series:

@@ -12,9 +12,10 @@ from lexfuse.corpus.jsonarrays import array_batches, find_array
 from lexfuse.corpus.jsonrows import line_batches
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.prose import note_if_wrapped, prose_batches
-from lexfuse.errors import LexfuseError, UnreadFormat
+from lexfuse.errors import LexfuseError
 from lexfuse.io.chunks import Chunk, peek
 from lexfuse.io.delimited import Dialect
+from lexfuse.io.formats import refuse_unread_text
 from lexfuse.io.separators import TableHead, table_head
 
 SAMPLE_BYTES = 1 << 17
@@ -24,7 +25,7 @@ NOT_LINE_BY_LINE = rb'\s*(?:\[\s*(?:\{\s*["}]|' + STRING + rb"\s*[,\]]|\]?\s*$)|
 OBJECT = rb"\s*\{\s*(?:" + STRING + rb"\s*:|\})"
 MEANT_AS_JSON = rb"""\s*(?:\{\s*["']|\[\s*["\[{])"""
 # Twitter's archive gives its JSON as a script: `window.YTD.tweets.part0 = [`.
-ASSIGNMENT = rb'\s*(?:(?:var|let|const) )?[\w.$]+ ?= ?(?=\[\s*[{\]]|\{\s*")'
+ASSIGNMENT = rb'\s*(?:(?:var|let|const) )?[\w.$]+ ?=\s*(?=\[\s*[{\]]|\{\s*")'
 SUBTITLES = rb"WEBVTT\b|\s*\d+\r?\n[\d:,.]+ --> \d"
 
 
@@ -37,8 +38,8 @@ def text_batches(
         return iter(())
     if named in ("parquet", "xlsx"):
         raise LexfuseError(f"{origin}: is not {named}; name its format with --input-format")
-    if named is None and head.startswith(b"<?xml"):
-        raise UnreadFormat(f"{origin}: is XML; write its texts as CSV, for example with pandas.read_xml")
+    if not options.format:
+        refuse_unread_text(head.decode("utf-8", "replace"), origin)
     if re.match(rb"[^\r\n]*\r+[^\r\n]", head) and head.count(b"\r") > head.count(b"\n"):  # As Excel for the Mac did.
         head, chunks = head.replace(b"\r\n", b"\n").replace(b"\r", b"\n"), with_line_feeds(chunks)
     if named in (None, "json") and (script := re.match(ASSIGNMENT, head)):

@@ -92,14 +92,14 @@ def file_hash(path: Path) -> str:
 
 def list_shards(corpora: Sequence[Any], folder: Path, kind: str, options: CorpusOptions) -> list[Shard]:
     """Outputs are named like their inputs, and keep the folders in which those differ."""
-    if folder.exists() and not folder.is_dir():
-        raise LexfuseError(f"{folder}: is a file; name a folder for the outputs")
+    if os.path.lexists(folder) and not folder.is_dir():
+        raise LexfuseError(f"{folder}: is a file or a broken link; name a folder for the outputs")
     paths = []
     for source in list_inputs(corpora, options):
         if not (isinstance(source.content, Path) and source.content.is_file()):
             raise LexfuseError(f"{source.name}: is not one file, so it cannot be a shard; name a file with -o")
         paths.append(source.content.parent.resolve() / source.content.name)
-    folder, common = folder.resolve(), Path(os.path.commonpath([path.parent for path in paths]))
+    folder, common = Path(os.path.realpath(folder)), Path(os.path.commonpath([path.parent for path in paths]))
     read = [Path(each).resolve() for each in corpora if Path(each).is_dir()]
     if any(path.resolve().is_relative_to(folder) for path in paths) or any(map(folder.is_relative_to, read)):
         raise LexfuseError(f"{folder}: overlaps the inputs, which outputs would replace or join; choose another folder")

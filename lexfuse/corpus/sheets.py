@@ -50,7 +50,7 @@ def _batches(
     names, held, size = distinct(given), [], 0
     named = {distinct([*given, "sheet"])[-1]: sheet} if sheet else {}
     for number, row in rows:
-        if not (width := _width(row)):
+        if not (width := _width(row)) or (width > 1 and list(row[:width]) == given):  # Tables pasted end to end.
             continue
         if width > len(names):
             names = distinct(given + [""] * (width - len(given)))

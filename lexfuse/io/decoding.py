@@ -12,7 +12,8 @@ NOT_TEXT = "has bytes that do not fit the file's encoding"
 SAMPLE_BYTES = 1 << 16
 MARKS = {codecs.BOM_UTF32_LE: "utf_32", codecs.BOM_UTF16_LE: "utf_16", codecs.BOM_UTF16_BE: "utf_16"}
 # Only the first is read unasked: the library tells it from the others well, but not always the others apart.
-CODE_PAGES = ["cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp932", "cp949", "gb18030", "big5"]
+CODE_PAGES = [f"cp{number}" for number in (1252, 1250, 1251, 1253, 1254, 1255, 1256, 1257, 850, 866, 874, 932, 949)]
+CODE_PAGES += ["mac_roman", "koi8_r", "gb18030", "big5", "euc_jp"]
 # What no Windows-1252 text spells: UTF-8's accents, curly quotes and emoji, or a word in another alphabet.
 NOT_WESTERN = re.compile(rb"\xc3[\xa0-\xbf]|\xe2\x80[\x80-\xbf]|\xf0\x9f[\x80-\xbf]|([\xe0-\xff])(?!\1)[\xe0-\xff]{4}")
 

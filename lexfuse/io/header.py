@@ -10,7 +10,10 @@ from typing import NamedTuple
 from lexfuse.errors import LexfuseError
 
 HEAD_ROWS = 50
-QUALTRICS_NAMES = ("startdate", "enddate", "recordeddate", "responseid")
+# Qualtrics' own columns, whose "question" is their name again. Its older exports call the first one V1.
+_QUALTRICS = {name: name for name in ("startdate", "enddate", "recordeddate", "responseid", "progress", "finished")}
+_QUALTRICS["v1"] = "responseid"
+_SURVEY_CELL = re.compile(r"""\{["']ImportId["']:|Open-Ended Response$""")
 
 
 class Header(NamedTuple):
@@ -35,10 +38,10 @@ def find_header(
 def first_row_below(header: Header, rows: Sequence[Sequence[str]]) -> int:
     """Survey tools put the questions' wording, and Qualtrics their ids too, between the names and the answers."""
     start = header.row + 1
-    own = {number: key for number, name in enumerate(header.names) if (key := folded(name)) in QUALTRICS_NAMES}
+    own = {at: key for at, name in enumerate(header.names) if (key := _QUALTRICS.get(folded(name)))}
     for number, row in reversed(list(enumerate(rows[start : start + 2], start))):
         restates = any(folded(row[at]).replace(" ", "") == own[at] for at in own if at < len(row))
-        if restates or any(cell.startswith('{"ImportId":') or cell == "Open-Ended Response" for cell in row):
+        if restates or any(map(_SURVEY_CELL.match, row)):
             return number + 1
     # In another language, the row of questions is known by being the one without a response's id.
     ids = [row[at][:2] for at in own if own[at] == "responseid" for row in rows[start : start + 2] if at < len(row)]

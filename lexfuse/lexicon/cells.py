@@ -1,13 +1,14 @@
 """What a cell can say: a number, a polarity, a mark or a header, in the ways people spell them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from lexfuse.lexicon.grid import Grid, Mask, mask, matches
+from lexfuse.lexicon.missing import NO_VALUE
 from lexfuse.lexicon.scales import Floats
 
 _DIGITS = r"(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?"
@@ -68,6 +69,16 @@ def _plain(cell: str) -> str:
     return "-" * negative + cell.strip("'+-−–()").strip().replace(",", ".")
 
 
+def lack_value(cells: pa.Array) -> Mask:
+    return mask(pc.is_in(pc.ascii_lower(cells), pa.array(NO_VALUE)))
+
+
+def are_unrated(cells: pa.Array, codes: Sequence[float] | None) -> Mask:
+    """`NA` and the like, and the user's codes. An empty cell may be a slip or a cut, and a minus a label."""
+    spelled = [each for each in NO_VALUE if each not in ("", "-")] + [f"{code:.10g}" for code in codes or ()]
+    return mask(pc.is_in(pc.ascii_lower(cells), pa.array(spelled)))
+
+
 def marks(cells: pa.Array) -> Mask:
     """Whether each cell puts its word in the column's category. A negative year means that it was taken out."""
-    return ~matches(cells, r"(?i)^(?:|0+(?:[.,]0*)?|'?[-−(].*|\d+-|false|falsch|no|n|na|n/a|#n/a|nan|null|none)$")
+    return ~(lack_value(cells) | matches(cells, r"(?i)^(?:0+(?:[.,]0*)?|'?[-−(].*|\d+-|false|falsch|no|n)$"))

@@ -8,13 +8,13 @@ from itertools import pairwise, zip_longest
 
 import numpy as np
 
-from lexfuse.errors import LexfuseError
+from lexfuse.errors import LexfuseError, UnreadFormat
 from lexfuse.io.header import find_header, header_key
 from lexfuse.lexicon.adapter import Column
 from lexfuse.lexicon.cells import POLARITY_WORDS, is_among, is_number
 from lexfuse.lexicon.grid import Grid, matches, shown
-from lexfuse.lexicon.headers import BOOKKEEPING, SCORE_HEADERS, WORD_HEADERS, is_other_than_polarity
-from lexfuse.lexicon.inputs import NotALexicon
+from lexfuse.lexicon.headers import BOOKKEEPING, SCORE_HEADERS, WORD_HEADERS, is_other_than_polarity, may_be_polarity
+from lexfuse.lexicon.missing import NO_VALUE
 from lexfuse.lexicon.options import ReadOptions
 from lexfuse.lexicon.recognise import position
 
@@ -51,8 +51,9 @@ class Columns:
 
     def is_bookkeeping(self, index: int, has_rivals: bool = True) -> bool:
         """Whether a column holds ids, counts or the like, and so no scores."""
-        if self.keys[index]:
-            return bool(BOOKKEEPING.fullmatch(self.keys[index]))
+        key = self.keys[index]
+        if key and (BOOKKEEPING.fullmatch(key) or may_be_polarity(key) or is_other_than_polarity(key)):
+            return bool(BOOKKEEPING.fullmatch(key))
         return has_rivals and self.counts_rows(index)
 
     def names(self, indices: list[int]) -> str:
@@ -86,7 +87,7 @@ def word_column(columns: Columns, options: ReadOptions) -> int:
     origin = columns.grid.origin
     texts = columns.of_kind("text") or columns.of_kind("label")[:-1] or columns.of_kind("label")
     if not texts:
-        raise NotALexicon(f"{origin}: has no column of words; name one with --word-column")
+        raise UnreadFormat(f"{origin}: has no column of words; name one with --word-column")
     # A part of speech or a category repeats itself, and a column of notes has gaps.
     cells = {index: {row[index] for row in columns.rows} - {""} for index in texts}
     texts = [index for index in texts if not all(map(is_other_than_polarity, cells[index]))] or texts
@@ -175,7 +176,7 @@ def _is_entry(row: list[str], valued: list[int], kinds: list[str], options: Read
 def _kinds(rows: list[list[str]], options: ReadOptions) -> list[str]:
     kinds: list[str] = []
     for cells in zip_longest(*rows, fillvalue=""):
-        filled = [_kind(cell, options) for cell in cells if cell]
+        filled = [_kind(cell, options) for cell in cells if cell == "-" or cell.lower() not in NO_VALUE]
         usual = [kind for kind in ("number", "label") if kind in filled and filled.count(kind) >= len(filled) / 2]
         kinds.append(usual[0] if usual else "text" if filled else "empty")
     return kinds

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lexfuse.lexicon.adapter import Adapter
-from lexfuse.lexicon.cells import CLASS_COUNTS, POLARITY_WORDS, marks, numbers
+from lexfuse.lexicon.cells import CLASS_COUNTS, POLARITY_WORDS, are_unrated, marks, numbers
 from lexfuse.lexicon.grid import Grid, Mask, mask, matches
 from lexfuse.lexicon.layout import Body
 from lexfuse.lexicon.provenance import Scale
@@ -46,13 +46,15 @@ def entries_of(body: Body, missing: Sequence[float] | None = None) -> Entries:
         wanted = matches(cells, f"(?i)^(?:{pattern})$")
         skipped["with no polarity"] += int((~wanted).sum())
         body = replace(body, grid=body.grid[wanted])
+    if not adapter.editions and (unrated := _unrated(body, missing)).any():
+        skipped["marked as missing"], body = int(unrated.sum()), replace(body, grid=body.grid[~unrated])
     cells = body.cells(adapter.word)
     check_words(cells, body.grid)
     rows, labels = _labels(body)
     skipped["with no polarity"] += len(body.grid) - int(np.count_nonzero(np.bincount(rows)))
     if missing and adapter.scale.kind in ("real", "pair"):
         given = ~np.isin(labels, missing).any(axis=1)
-        skipped["marked as missing"] = int((~given).sum())
+        skipped["marked as missing"] += int((~given).sum())
         rows, labels = rows[given], labels[given]
     if len(rows) > 2 and is_total(cells[rows[-1]].as_py(), labels):
         skipped["row of totals"] = 1
@@ -76,6 +78,12 @@ def entries_of(body: Body, missing: Sequence[float] | None = None) -> Entries:
         weights = 1 / np.maximum(ranks.to_numpy(), 1)
     words, wildcards, kept = cleaned(words, adapter, skipped)
     return Entries(words, labels[owners[kept]], weights[kept], wildcards, rows_read, skipped)
+
+
+def _unrated(body: Body, missing: Sequence[float] | None) -> Mask:
+    columns = [body.cells(column) for column in body.adapter.label]
+    is_label = mask(pc.is_in(pc.utf8_lower(columns[0]), pa.array(map(str.lower, body.adapter.values), pa.string())))
+    return np.all([are_unrated(cells, missing) for cells in columns], axis=0) & ~is_label
 
 
 def check_words(cells: pa.Array, grid: Grid) -> None:

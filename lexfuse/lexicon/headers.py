@@ -16,15 +16,16 @@ SCORE_HEADERS = "score|value|weight|polarity|sentiment|valence|label|rating"
 BOOKKEEPING = re.compile(
     r"|#|n|no|nr|row|unnamed \d+|index level \d+|(.* )?(id|index|number|rank|count|freq|frequency|occurrences|year|date"
     r"|sd|std|stdev|stddev|deviation|variance|se|length|raters|confidence|version)|(n|num|number of) .*"
+    r"|fr[eé][qc]uen\w+|häufigkeit|anzahl"
 )
 NOTES = re.compile("(note|comment|source|definition|example|remark|translation)s?|pos|part of speech")
 CATEGORY = re.compile(r"(.* )?(categor(y|ies)|emotions?|moods?|(affect ?)?dimensions?|topics?|themes?|foundations?)")
 
-_POLARITY = re.compile(r"polar|sentim|valen[cz]|\btone\b|pleasant|happ[is]|favou?rab|orientation|positivity|\blabel")
+_POLARITY = re.compile(r"polar|sentim|\bvalen[cz]|\btone\b|pleasant|happ[is]|favou?rab|orientation|positivity|\blabel")
 _ANY_NUMBER = re.compile(
     r"from|to|of|is|positive|my|our|new|old|the|final|raw|word|term|norm\w*|scaled?|adj\w*|man\w*|human|expert|rater\w*|coder\w*|total|overall"
     r"|scores?|values?|val|weights?|ratings?|mean|median|avg|average|strength|intensity|points?|class|coef\w*|beta"
-    r"|estimate|pmi|log|odds|ratio|compound|afinn|vader|bing|wert|valeur|valor|column|\w\w?\d*|\d+"
+    r"|estimate|pmi|log|odds|ratio|compound|afinn|vader|bing|wert|valeur|valor|column|(?!rt$)\w\w?\d*|\d+"
 )
 _DIMENSION = re.compile(
     r"\b(arousal|activation|dominance|potency|concreteness|abstractness|imageability|imagery|familiarity|aoa"
@@ -32,7 +33,8 @@ _DIMENSION = re.compile(
 )
 _EMOTION = re.compile(
     r"\b(anger|anticipation|disgust|fear|joy|sadness|surprise|trust|angry|afraid|sad|anxiety|guilt|shame|contempt"
-    r"|uncertainty|litigious|constraining|superfluous|toxicity|offensiveness|profanity)\b"
+    r"|uncertainty|litigious|constraining|superfluous|toxicity|offensiveness|profanity"
+    r"|wut|angst|freude|trauer|ekel|colère|peur|joie|tristesse|dégoût|miedo|alegría|tristeza|asco)\b"
 )
 
 
@@ -41,9 +43,14 @@ def is_dimension(name: str) -> bool:
     return bool(_DIMENSION.search(key := header_key(name))) or key == "valence"
 
 
+def measure_in(name: str) -> str | None:
+    """The rating or emotion that a name speaks of."""
+    found = _DIMENSION.search(key := header_key(name)) or _EMOTION.search(key)
+    return found[0] if found else None
+
+
 def is_other_than_polarity(name: str) -> bool:
-    key = header_key(name)
-    return bool(_DIMENSION.search(key) or _EMOTION.search(key))
+    return measure_in(name) is not None
 
 
 def is_usual_category(name: str) -> bool:

@@ -28,10 +28,6 @@ _PAPERWORK = re.compile(
 )
 
 
-class NotALexicon(LexfuseError):
-    """An error in a file that was named by itself; in a folder, a reason to pass the file over."""
-
-
 @dataclass(frozen=True)
 class File:
     origin: str
@@ -50,9 +46,9 @@ class File:
             text = decode(self.data, self.origin, self.encoding, "--lexicon-encoding")
         except NotText as error:
             # Text in another encoding may be half of the lexicon, and must not be passed over.
-            raise (NotALexicon if b"\0" in self.data else NotText)(str(error)) from error
+            raise (UnreadFormat if b"\0" in self.data else NotText)(str(error)) from error
         if not text or text.isspace():
-            raise NotALexicon(f"{self.origin}: is empty; give a file that holds a lexicon")
+            raise UnreadFormat(f"{self.origin}: is empty; give a file that holds a lexicon")
         if "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
         text = re.sub(r"(?m)^```\w*$", "", text) if text.startswith("```") else text  # Pasted with its code fence.
@@ -104,7 +100,7 @@ def files_of(source: Any, encoding: str | None = None) -> list[list[File]]:
     is_folder = source != "-" and Path(source).is_dir()
     groups = _folder(Path(source), encoding, depth=3) if is_folder else [_opened(source, encoding)]
     if not any(groups):
-        raise NotALexicon(f"{source}: holds no lexicon; name the folder or file that does")
+        raise UnreadFormat(f"{source}: holds no lexicon; name the folder or file that does")
     return groups
 
 
@@ -144,7 +140,7 @@ def _parsed(whole: WholeFile, encoding: str | None) -> list[File]:
         name: grid for name, rows in sheets(file.data, file.origin) if len(grid := Grid.of_rows(file.origin, rows))
     }
     if not grids:
-        raise NotALexicon(f"{file.origin}: is empty; give a workbook that holds a lexicon")
+        raise UnreadFormat(f"{file.origin}: is empty; give a workbook that holds a lexicon")
     if len(grids) == 1:
         return [replace(file, content=grid) for grid in grids.values()]
     named = {name: replace(grid, origin=f"{file.origin}, sheet {name}") for name, grid in grids.items()}

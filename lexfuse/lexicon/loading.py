@@ -41,11 +41,11 @@ def load_lexica(
     return list(_named_apart(loaded))
 
 
-def load_override(override: StrPath | WordValues, encoding: str | None = None) -> Lexicon:
+def load_override(override: StrPath | WordValues, options: ReadOptions = DEFAULTS) -> Lexicon:
     """No value, or 0, removes a word."""
     if isinstance(override, Mapping):
         return _of_mapping({word: value or None for word, value in override.items()}, "override")
-    rows = read_overrides(override, encoding)
+    rows = read_overrides(override, options)
     words, wildcards, values = zip(*rows, strict=True)
     return Lexicon.of(words, [math.nan if each is None else each for each in values], wildcards, name=str(override))
 

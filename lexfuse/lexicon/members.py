@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from lexfuse.errors import LexfuseError
 from lexfuse.lexicon.adapter import Column
-from lexfuse.lexicon.cells import POLARITY_WORDS, is_among, is_number, marks, numbers
+from lexfuse.lexicon.cells import POLARITY_WORDS, is_among, is_number, lack_value, marks, numbers
 from lexfuse.lexicon.entries import Entries, check_labels, check_words, cleaned, is_total
 from lexfuse.lexicon.grid import Grid, mask, matches
 from lexfuse.lexicon.headers import is_dimension
@@ -29,7 +29,6 @@ _LIWC_SIDES = {
     "positive": ("posemo", "tone_pos", "emo_pos", "positiveemotion"),
     "negative": ("negemo", "tone_neg", "emo_neg", "negativeemotion"),
 }
-_NO_RATING = r"(?i)^(?:|-|\.|na|n/a|#n/a|nan|null|none)$"
 
 # For each membership: the row that states it, the index of its category, and its weight.
 Stated = tuple[list[Category], np.ndarray, np.ndarray, Floats]
@@ -94,7 +93,7 @@ def _long(body: Body, options: ReadOptions) -> Stated:
         are_ratings = any(each.is_mean for each in categories)
         stated = body.cells(adapter.weight)
         if not are_ratings:
-            body.grid.refuse(matches(stated, _NO_RATING), "has no weight, or is cut off; give one, or remove the row")
+            body.grid.refuse(lack_value(stated), "has no weight, or is cut off; give one, or remove the row")
         weights = _values(stated, body.grid, options, are_ratings)[rows]
     kept = ~np.isnan(weights) & ((weights != 0) | np.array([each.is_mean for each in categories], bool)[indices])
     return categories, rows[kept], indices[kept], weights[kept]
@@ -151,7 +150,7 @@ def _values(cells: pa.Array, grid: Grid, options: ReadOptions, are_ratings: bool
     """Numbers as they are, and NaN where there is none. Any other mark, or the year a word was added, is 1."""
     encoded = cells.dictionary_encode()
     spellings, indices = encoded.dictionary, encoded.indices.to_numpy()
-    given = ~matches(spellings, _NO_RATING)
+    given = ~lack_value(spellings)
     stated = spellings.filter(given)
     are_years = matches(stated, r"^(?:-?(?:19|20)\d\d|0)(?:\.0*)?$").all()
     are_marks = matches(stated, r"^(?:[01]|\pL+)$").all() or not any(map(is_number, stated[:50].to_pylist()))

@@ -5,22 +5,25 @@ import pyarrow.compute as pc
 
 from lexfuse.errors import LexfuseError
 from lexfuse.io.files import StrPath
+from lexfuse.io.formats import refuse_unread_text
 from lexfuse.lexicon import headers
 from lexfuse.lexicon.cells import numbers
 from lexfuse.lexicon.columns import Columns, find_columns, tidied, word_column
-from lexfuse.lexicon.entries import WILDCARD, check_words, normal_words
+from lexfuse.lexicon.entries import WILDCARD, check_words, is_total, normal_words
 from lexfuse.lexicon.grid import Grid, matches
 from lexfuse.lexicon.inputs import files_of
-from lexfuse.lexicon.options import DEFAULTS
+from lexfuse.lexicon.missing import missing_among
+from lexfuse.lexicon.options import DEFAULTS, ReadOptions
 
-_REMOVAL = r"(?i)^(?:|-|remove|delete|ignore|none|null)$"
+_REMOVAL = r"(?i)^(?:|-|remove|delete|ignore|none|null|na|nan)$"
 
 
-def read_overrides(path: StrPath, encoding: str | None = None) -> list[tuple[str, bool, float | None]]:
+def read_overrides(path: StrPath, options: ReadOptions = DEFAULTS) -> list[tuple[str, bool, float | None]]:
     """Each word, whether it is a wildcard, and its value. No value, or 0, removes the word and gives None."""
-    files = [file for group in files_of(path, encoding) for file in group]
+    files = [file for group in files_of(path, options.encoding) for file in group]
     if len(files) > 1:
         raise LexfuseError(f"{path}: holds several lists; give --override one")
+    refuse_unread_text(files[0].text, files[0].origin)
     grid, word, value = _body(tidied(files[0].grid))
     if not len(grid):
         raise LexfuseError(f"{path}: has a header but no entries; list the words to change")
@@ -29,6 +32,11 @@ def read_overrides(path: StrPath, encoding: str | None = None) -> list[tuple[str
     values, stated = np.zeros(len(grid)), ~matches(cells, _REMOVAL)
     values[stated] = numbers(cells.filter(stated), grid[stated], "give a value, or nothing to remove the word")
     grid.refuse(~np.isfinite(values), "{} is too large; give a value on the lexicon's scale", cells)
+    kept = ~missing_among(values, options.missing, grid.origin)
+    kept[-1] &= len(grid) < 3 or not is_total(words[-1].as_py(), values[:, None])
+    if not kept.any():
+        raise LexfuseError(f"{path}: every value is marked as missing; correct --missing")
+    grid, words, values = grid[kept], words.filter(kept), values[kept]
     spellings = words.dictionary_encode().indices.to_numpy()
     firsts = np.unique(spellings, return_index=True)[1]
     grid.refuse(values != values[firsts][spellings], "{} already has another value; keep one", words)
@@ -54,10 +62,10 @@ def _value_column(columns: Columns, word: int) -> int:
     others = [index for index, key in enumerate(columns.keys) if index != word and not headers.NOTES.fullmatch(key)]
     others = [index for index in others if not columns.is_bookkeeping(index, has_rivals=len(others) > 1)]
     named = [index for index in others if columns.keys[index] and headers.may_be_polarity(columns.keys[index])]
-    found = [index for index in others if columns.kinds[index] == "number" or index in named]
-    found = found or [index for index in others if columns.kinds[index] != "empty"]
+    filled = [index for index in others if columns.kinds[index] != "empty"]
+    found = [index for index in filled if columns.kinds[index] == "number" or index in named] or named[:1] or filled
     if len(found) > 1 or any(headers.is_other_than_polarity(columns.keys[index]) for index in found):
         problem = f"the new values could be in {columns.names(found)}" if found[1:] else "has no column of polarities"
-        raise LexfuseError(f"{columns.grid.origin}: {problem}; keep one column of values, and call it `value`")
+        raise LexfuseError(f"{columns.grid.origin}: {problem}; keep one column of values only, headed `value`")
     # With no such column, every word is removed.
     return found[0] if found else len(columns.kinds)

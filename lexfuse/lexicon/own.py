@@ -13,14 +13,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lexfuse.errors import LexfuseError
+from lexfuse.errors import LexfuseError, UnreadFormat
+from lexfuse.io.formats import refuse_unread_text
 from lexfuse.io.header import header_key
 from lexfuse.lexicon.adapter import OWN_TABLE, Adapter, Column, check_scale, scale_of
-from lexfuse.lexicon.cells import CLASS_COUNTS, POLARITY_WORDS, is_among, numbers
+from lexfuse.lexicon.cells import CLASS_COUNTS, POLARITY_WORDS, are_unrated, is_among, numbers
 from lexfuse.lexicon.columns import Columns, find_columns, tidied, word_column
 from lexfuse.lexicon.grid import Grid, matches, shown
 from lexfuse.lexicon.headers import NOTES, is_other_than_polarity
-from lexfuse.lexicon.inputs import File, NotALexicon
+from lexfuse.lexicon.inputs import File
 from lexfuse.lexicon.layout import Body, check_last_row
 from lexfuse.lexicon.missing import missing_among
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
@@ -33,6 +34,7 @@ _OWN = Adapter(OWN_TABLE, Scale("binary"), label=[], wildcards=True)
 
 
 def own_body(file: File, options: ReadOptions) -> Body:
+    refuse_unread_text(file.text, file.origin)
     grid, side = tidied(file.grid), side_of_file(file, options)
     columns = find_columns(grid, options) or (None if side else words_beside_categories(grid))
     if columns is None and not side and has_columns_of_words(file.grid):
@@ -44,11 +46,11 @@ def own_body(file: File, options: ReadOptions) -> Body:
     check_last_row(file, columns.grid)
     word = word_column(columns, options)
     if median(len(each.split()) for each in columns.grid.column(word)[:100].to_pylist()) > 6:
-        raise NotALexicon(f"{file.origin}: holds sentences, not words; give a lexicon, or name its --word-column")
+        raise UnreadFormat(f"{file.origin}: holds sentences, not words; give a lexicon, or name its --word-column")
     categorised, candidates = with_categories(_OWN, columns, word, file.names[0], options)
     body = _polarity(columns, word, candidates, side, options) or Body(_OWN, columns.grid)
     if not (body.adapter.label or categorised.has_categories):
-        raise NotALexicon(f"{file.origin}: has no column of scores or labels; name one with --score-column")
+        raise UnreadFormat(f"{file.origin}: has no column of scores or labels; name one with --score-column")
     stated = {name: getattr(body.adapter, name) for name in ("scale", "label", "values", "remedy")}
     return replace(
         body,
@@ -93,6 +95,7 @@ def _polarity(
 
 def _agree(grid: Grid, score: int, label: int) -> bool:
     """Whether the labels only repeat the signs of the scores."""
+    grid = grid[~are_unrated(grid.column(score), None)]
     values, names = numbers(grid.column(score), grid), grid.column(label)
     positive, negative = matches(names, r"(?i)^(?:pos|\+)"), matches(names, "(?i)^(?:n[eé]g|-)")
     return bool((values[positive] > 0).all() and (values[negative] < 0).all() and negative.any())
@@ -147,6 +150,7 @@ def _scored(columns: Columns, index: int, side: str | None, options: ReadOptions
     grid = columns.grid
     if options.positive and options.negative and any(_meaning(row[index], options) for row in columns.rows):
         return _labelled(grid, index, options)
+    grid = grid[~are_unrated(grid.column(index), None)]
     values = numbers(grid.column(index), grid)
     # A stated range vouches for the scores within it, and refuses the others.
     missing = (
@@ -159,7 +163,7 @@ def _scored(columns: Columns, index: int, side: str | None, options: ReadOptions
     if POLARITY_WORDS.get(columns.keys[index]) == "negative" and values.min() >= 0:
         problem = f"{shown(columns.header[index])} rises as words get worse"
         raise LexfuseError(f"{grid.origin}: {problem}; make those scores negative numbers")
-    if side == "negative" and values.min() > 0 and not is_told:
+    if side == "negative" and values.min() >= 0 and values.max() > 0 and not is_told:
         problem = "is named as negative, but its scores are positive"
         raise LexfuseError(f"{grid.origin}: {problem}; make them negative numbers, or state the --range")
     # Beside a list of negative numbers, 0 is neutral.
@@ -172,7 +176,7 @@ def _scored(columns: Columns, index: int, side: str | None, options: ReadOptions
         remedy="correct it" + ", or the --range, or mark it with --missing" * bool(options.range),
     )
     doubt = _no_neutral(values, grid.origin) if is_half else ""
-    return Body(adapter, grid, honoured=frozenset({"range", "neutral"}), unless_paired=doubt)
+    return Body(adapter, columns.grid, honoured=frozenset({"range", "neutral"}), unless_paired=doubt)
 
 
 def own_scale(values: np.ndarray, origin: str, options: ReadOptions) -> Scale:

@@ -10,6 +10,7 @@ from lexfuse.lexicon.adapter import Adapter, Column
 from lexfuse.lexicon.cells import POLARITY_WORDS, is_among, is_number, plainly
 from lexfuse.lexicon.columns import Columns
 from lexfuse.lexicon.grid import Grid, matches
+from lexfuse.lexicon.missing import NO_VALUE
 from lexfuse.lexicon.options import ReadOptions
 from lexfuse.lexicon.recognise import position
 from lexfuse.lexicon.wordlists import side_of
@@ -60,8 +61,8 @@ def with_categories(
     if listing is not None:
         return _long(adapter, columns, listing, [index for index in valued if index != listing], options)
     names = {index: columns.header[index] for index in others if columns.keys[index]}
-    if len(valued) == 1 and _is_named_by_file(names.get(valued[0], ""), file_name):
-        names[valued[0]] = file_name
+    if len(valued) == 1 and (measure := _measure_of_file(columns, valued[0], file_name)):
+        names[valued[0]] = measure
     marked = [index for index in names if _holds_marks(columns, index)]
     unknown = [index for index in valued if index in names and not headers.may_be_polarity(names[index])]
     # Only in English can a header be known for no name of polarity.
@@ -96,7 +97,7 @@ def _lists_categories(columns: Columns, index: int) -> bool:
     if columns.kinds[index] not in ("text", "label") or _holds_marks(columns, index):
         return False
     key, cells = columns.keys[index], pc.utf8_lower(columns.grid.column(index)[:20_000]).to_pylist()
-    counts = Counter(cell for cell in cells if cell and cell not in POLARITY_WORDS)
+    counts = Counter(cell for cell in cells if cell not in NO_VALUE and cell not in POLARITY_WORDS)
     if not counts or headers.NOTES.fullmatch(key):
         return False
     are_common = len(counts) <= counts.total() / 3
@@ -120,17 +121,24 @@ def _long(
     if len(valued) > 1 or columns.kinds[valued[0]] != "number" or headers.says_polarity(columns.keys[valued[0]]):
         return adapter, valued
     names = {row[listing] for row in columns.rows}
-    is_signed = matches(columns.grid.column(valued[0]), r"^'?[-−–(]").any()
+    is_signed = _is_signed(columns, valued[0])
     is_scaled = options.range is not None or options.neutral is not None
     are_others = any(map(headers.is_other_than_polarity, names)) or "emotion" in columns.keys[listing]
     is_weight = any(map(headers.is_dimension, names)) or not (is_signed or (is_scaled and not are_others))
     return (replace(adapter, weight=valued[0] + 1), []) if is_weight else (adapter, valued)
 
 
-def _is_named_by_file(header: str, file_name: str) -> bool:
-    """As in arousal.txt, whose column is only called `score`."""
+def _measure_of_file(columns: Columns, index: int, file_name: str) -> str | None:
+    """As in arousal.txt and anger-scores.txt, whose column is at most called `score`. No emotion is below 0."""
+    header, measure = columns.keys[index], headers.measure_in(file_name)
     is_vague = headers.may_be_polarity(header) and not headers.says_polarity(header)
-    return is_vague and headers.is_dimension(file_name) and not headers.says_polarity(file_name)
+    if not (measure and is_vague and columns.kinds[index] == "number"):
+        return None
+    return measure if headers.is_dimension(measure) or not _is_signed(columns, index) else None
+
+
+def _is_signed(columns: Columns, index: int) -> bool:
+    return bool(matches(columns.grid.column(index), r"^'?[-−–(]").any())
 
 
 def _holds_marks(columns: Columns, index: int) -> bool:

@@ -9,10 +9,10 @@ from typing import Any, TypeAlias
 
 import pyarrow as pa
 
-from lexfuse.errors import LexfuseError
+from lexfuse.errors import LexfuseError, UnreadFormat
 from lexfuse.io.files import StrPath
 from lexfuse.lexicon.adapter import OWN_TABLE, Adapter, adapter_named
-from lexfuse.lexicon.inputs import File, NotALexicon, files_of
+from lexfuse.lexicon.inputs import File, files_of
 from lexfuse.lexicon.merge import Merged
 from lexfuse.lexicon.native import Portion, lexica_of, portion_of
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions, listed, refuse_unused
@@ -83,7 +83,7 @@ def as_sources(sources: LexiconSource | Iterable[LexiconSource]) -> list[Lexicon
 def _read(source: LexiconSource, options: ReadOptions, categories: bool | None) -> list[Portion | Stored]:
     forced = adapter_named(os.fspath(options.format)) if options.format not in (None, OWN_TABLE) else None
     found: list[Portion | Stored] = []
-    passed_over: list[NotALexicon] = []
+    passed_over: list[UnreadFormat] = []
     for files in files_of(source, options.encoding):
         pending: list[tuple[File, Layout | None]] = []
         for file in files:
@@ -92,16 +92,16 @@ def _read(source: LexiconSource, options: ReadOptions, categories: bool | None) 
                     found.append((table, file))
                 else:
                     pending.append((file, _layout(file, forced, options)))
-            except NotALexicon as error:
+            except UnreadFormat as error:
                 passed_over.append(error)
         # Beside a published lexicon lie its notes, boosters and negators, which may look like lists of scores.
         published = any(each and each.weight and each.adapter.name for _, each in pending)
         for file, layout in pending:
             try:
                 if published and not (layout and layout.weight):
-                    raise NotALexicon(f"{file.origin}: is no part of the lexicon beside it; to read it, name it")
+                    raise UnreadFormat(f"{file.origin}: is no part of the lexicon beside it; to read it, name it")
                 found.append(portion_of(file, layout, options, categories))
-            except NotALexicon as error:
+            except UnreadFormat as error:
                 passed_over.append(error)
     if not found:
         raise passed_over[0]

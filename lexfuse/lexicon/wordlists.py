@@ -2,18 +2,19 @@
 
 import re
 
+from lexfuse.errors import UnreadFormat
 from lexfuse.io.header import header_key
 from lexfuse.lexicon.cells import POLARITY_WORDS, is_among
 from lexfuse.lexicon.grid import Grid
 from lexfuse.lexicon.headers import WORD_HEADERS
-from lexfuse.lexicon.inputs import File, NotALexicon
+from lexfuse.lexicon.inputs import File
 from lexfuse.lexicon.options import ReadOptions
 
 Rows = list[tuple[int, list[str]]]
 Found = list[tuple[int, str, str | None]]  # The line, the word and its polarity.
 
 _SIDE = re.compile(
-    r"(?<![a-z])(?:(?P<positive>pos(?:iti[vf](?:e|es|o|os|as)?)?|good)|(?P<negative>neg(?:ati[vf](?:e|es|o|os|as)?)?|bad)"
+    r"(?<![a-z])(?:(?P<positive>pos(?:itie?[vf](?:e|es|o|os|as)?)?|good)|(?P<negative>neg(?:atie?[vf](?:e|es|o|os|as)?)?|bad)"
     r"|(?P<neutral>neutral))(?:words?|list|terms)?(?![a-z])"
 )
 # `#fail` and `;)` are entries.
@@ -52,7 +53,7 @@ def word_lists(file: File, grid: Grid, options: ReadOptions) -> Grid:
     found = _side_by_side(rows) or _under_headings(rows, side_of_file(file, options), file)
     found = [(number, word, side) for number, word, side in found if word and side and not _COMMENT.match(word)]
     if not found or (len(found) > 1 and all(word.lower() in POLARITY_WORDS for _, word, _ in found)):
-        raise NotALexicon(
+        raise UnreadFormat(
             f"{file.origin}: is not a lexicon that lexfuse recognises; name its format with --from or, if it is a plain"
             " list of words, put positive or negative in its name"
         )

@@ -44,7 +44,7 @@ def write_lexicon(
         raise LexfuseError(f"--to {to}: cannot hold categories; leave out --categories, or write .dic, YAML or a table")
     match format := _format(output, to):
         case "lists":
-            _write_lists(table, _list_paths(output))
+            _write_lists(table, Path(output or ""), _list_paths(output))
         case "parquet":
             write_tables([table], output, format, compact=True)
         case "tsv" | "csv" | "xlsx":
@@ -73,8 +73,12 @@ def _list_paths(output: StrPath | None) -> list[Path]:
     return [path / "positive-words.txt", path / "negative-words.txt"]
 
 
-def _write_lists(table: pa.Table, paths: list[Path]) -> None:
+def _write_lists(table: pa.Table, folder_or_stem: Path, paths: list[Path]) -> None:
     texts = export.word_lists(table)
+    for path, text in zip(paths, texts, strict=True):
+        # The user named only the folder, which may hold Hu and Liu's lists of these very names.
+        if path.parent == folder_or_stem and path.exists() and path.read_bytes() != text.encode():
+            raise LexfuseError(f"{path}: holds other words, and would be replaced; remove it, or choose another folder")
     paths[0].parent.mkdir(exist_ok=True)
     with ExitStack() as drafts:
         for path, text in zip(paths, texts, strict=True):

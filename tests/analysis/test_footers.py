@@ -42,6 +42,13 @@ def test_a_text_that_looks_like_one_stays(count, last):
     assert count(f"{HEADER}{TEXTS}{last}\n") == 6
 
 
+@pytest.mark.parametrize("figures", ["Median,0.125,4,1,", "SD,0.28,2.4,0.7,", "north Total,0.25,12,3,", "Total,,27,,"])
+@pytest.mark.parametrize("at", [0, 2, 5])
+def test_a_row_of_figures_that_was_not_scored_is_no_text_anywhere(count, figures, at):
+    rows = [f"{row},en" for row in TEXTS.replace("a,", "Total,").splitlines()]
+    assert count("\n".join([f"{HEADER.strip()},scored_as", *rows[:at], figures, *rows[at:], ""])) == 5
+
+
 def test_a_group_may_be_called_total(count):
     assert count("firm,polarity\nTotal,0.1\nShell,0.2\nEni,0.3\nTotal,0.6\n") == 4
     assert count("firm,polarity\nEni,0.1\nShell,0.2\nBP,0.3\n") == 3

@@ -198,13 +198,34 @@ def test_zstd_with_a_long_window(read, save):
         (b"<stata_dta><header><release>118</release>", "a Stata file; .*export delimited"),
         (b"\x72\x02\x01\x00\x02\x00", "a Stata file"),
         (b"$FL2@(#) IBM SPSS STATISTICS", "an SPSS file; .*CSV"),
-        (b"[Script Info]\nTitle: a film\n", "SubStation subtitles; .*srt"),
+        (b"ASCII SPSS PORT FILE" * 10, "an SPSS file"),
+        (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
     ],
 )
 def test_formats_that_are_not_read_are_named(read, save, content, message):
     for path in save("unnamed", content), save("packed.gz", gzip.compress(content)), save("in/a", content).parent:
         with pytest.raises(LexfuseError, match=message):
             read(path)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[Script Info]\nTitle: a film\n", "SubStation subtitles; .*srt"),
+        ("0:00:01.000,0:00:02.000\nfine\n", "SubViewer subtitles"),
+        ("{0}{25}fine\n", "MicroDVD subtitles"),
+        ('<?xml version="1.0"?>\n<tt xmlns="x">\n', "TTML subtitles"),
+        ("<!DOCTYPE html>\n<p>fine</p>\n", "a web page"),
+        ("<rows>\n  <row>fine</row>\n</rows>\n", "is XML"),
+        ("% reviews\n@RELATION reviews\n", "a Weka file"),
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_markup_does_not_pass_for_lines_unless_that_is_asked(read, save, text, message, encoding):
+    for name in "unnamed", "a.csv", "a.txt":
+        with pytest.raises(LexfuseError, match=message):
+            read(save(name, text.encode(encoding)))
+    assert read(save("a", text.encode(encoding)), format="lines") == text.splitlines()
 
 
 SUBRIP = "1\r\n00:00:01,000 --> 00:00:02,500\r\n{\\an8}<i>It is not\r\nbad.</i>\r\n\r\n"

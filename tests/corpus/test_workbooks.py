@@ -49,6 +49,10 @@ def test_a_column_called_sheet_keeps_its_name(append, workbook):
     assert append(workbook(A=rows, B=rows))[1] == {"sheet_2": "B", "sheet": "cotton", "text": "a", "tokens": 1}
 
 
+def test_a_header_that_comes_again_is_no_row(read, workbook):
+    assert read(workbook(A=[["id", "text"], [1, "a"], ["id", "text"], [2, "b"]])) == ["a", "b"]
+
+
 def test_a_sheet_that_lacks_another_field_is_named(read, workbook):
     with pytest.raises(LexfuseError, match="sheet 'B': has no field 'label'"):
         read(workbook(A=[["text", "label"], ["a", 1]], B=[["text"], ["b"]]), "label")
@@ -65,6 +69,9 @@ IDS = ['{"ImportId":"startDate"}', '{"ImportId":"_recordId"}', '{"ImportId":"QID
         [NAMES, QUESTIONS],
         [NAMES, IDS],
         [NAMES],
+        [NAMES, QUESTIONS, [each.replace('"', "'") for each in IDS]],
+        [["V8", "V1", "Q7"], ["StartDate", "ResponseID", "Was it a nice stay?"]],
+        [["Progress", "Id", "Q7"], ["Progress", "Id", "Was it a nice stay?"]],
         [NAMES, ["Startdatum", "Antwort-ID", "War es schön?"]],
         [["Respondent ID", "Collector ID", "Q7"], ["", "", "Open-Ended Response"]],
     ],

@@ -207,3 +207,11 @@ def test_no_bar_is_drawn_over_rows(tmp_path, cafe, options, has_bar):
     os.close(screen)
     os.close(terminal)
     assert (b"\x1b[" in shown) == has_bar
+
+
+@pytest.mark.parametrize("output", ["loop", "loop/", "loop/inner/", "loop/a.csv"])
+def test_a_link_that_goes_round_is_no_output(run, cafe, tmp_path, output):
+    (tmp_path / "loop").symlink_to("loop")
+    (tmp_path / "a.txt").write_text("fine\n")
+    result = run("score", tmp_path / "a.txt", "-l", cafe, "--to", "csv", "-o", f"{tmp_path}/{output}")
+    assert (result.exit_code, "loop" in result.stderr.splitlines()[-1]) == (1, True)

@@ -12,6 +12,8 @@ from lexfuse.lexicon.overrides import read_overrides
         "word,value\nkettle,\nsnug,-0.5\n",
         "id,word,value\n1,kettle,0\n2,snug,-0.5\n",
         ",word,value\n0,kettle,remove\n1,snug,-0.5\n",
+        "key,word,value\n1,kettle,NA\n2,snug,-0.5\n",
+        "word,value,done by\nkettle,0,\nsnug,-0.5,\nTotal,-0.5,\n",
         "7,kettle,0\n8,snug,-0.5\n",
         "My changes\n\nScore;Term;Why\n;Kettle;a thing\n-0,5;snug;ironic here\n",
         "word,count,value\nkettle,31,\nsnug,4,-0.5\n",
@@ -48,6 +50,14 @@ def test_bare_words_are_removed(text, saved):
 def test_doubt_is_refused(text, message, saved, lexica):
     with pytest.raises(LexfuseError, match=f"mine.csv.*{message}"):
         lexfuse.scorer(lexica / "vader", override=saved("mine.csv", text))
+
+
+def test_a_code_for_a_missing_value_is_no_new_value(saved):
+    lexicon, override = saved("a.csv", "snug,1\nwet,-2\n"), saved("mine.csv", "snug,-999\nwet,-1\n")
+    with pytest.raises(LexfuseError, match="--missing=-999"):
+        lexfuse.scorer(lexicon, override=override)
+    scorer = lexfuse.scorer(lexicon, override=override, options=ReadOptions(missing=(-999,)))
+    assert scorer(["snug", "wet"])["polarity"].to_list() == [1, -1]
 
 
 def test_a_list_with_no_range_takes_any_value_and_a_named_encoding(saved):

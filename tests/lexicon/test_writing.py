@@ -186,3 +186,11 @@ def test_an_export_leaves_vaders_rules_on(saved, tmp_path):
 def test_a_dic_has_no_entry_that_reads_as_a_category_number(saved, run):
     written = run("convert", saved("mine.tsv", "catch 22\t-1\nsnug\t1\nb2b\t1\n"), "--to", "liwc").stdout
     assert written == "%\n1\tposemo\n2\tnegemo\n%\nb2b\t1\nsnug\t1\n"
+
+
+def test_two_lists_do_not_replace_those_in_a_folder(run, saved, cafe):
+    theirs = saved("lists/negative-words.txt", "wet\n")
+    result = run("convert", cafe, "--to", "lists", "-o", theirs.parent)
+    assert (result.exit_code, list(theirs.parent.iterdir()), theirs.read_text()) == (1, [theirs], "wet\n")
+    theirs.unlink()
+    assert [run("convert", cafe, "--to", "lists", "-o", theirs.parent).exit_code for _ in range(2)] == [0, 0]
