@@ -8,7 +8,7 @@ from lexfuse.cli.corpus import corpus_options
 from lexfuse.cli.learning import author_option, gpu_option, label_option, seed_option
 from lexfuse.cli.reading import missing_option
 from lexfuse.cli.terminal import print_table, progress_bar
-from lexfuse.io.output import TABLE_FORMATS
+from lexfuse.io.formats import TABLE_FORMATS
 
 if TYPE_CHECKING:
     import pyarrow as pa

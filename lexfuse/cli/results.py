@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import click
 
-from lexfuse.io.output import TABLE_FORMATS
+from lexfuse.io.formats import TABLE_FORMATS
 
 _OPTIONS = [
     click.option("--plot", metavar="OUT", help="Also draw the result, as .png, .svg or .pdf."),

@@ -9,7 +9,7 @@ from lexfuse.cli.groups import GroupedCommand
 from lexfuse.cli.reading import reading_options
 from lexfuse.cli.rules import lexicon_option, names_in, override_option, rule_options
 from lexfuse.cli.terminal import progress_bar
-from lexfuse.io.output import TABLE_FORMATS
+from lexfuse.io.formats import TABLE_FORMATS
 
 
 def _topics(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> str | None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Union
+from typing import TYPE_CHECKING, NamedTuple, Union
 
 import polars as pl
 
@@ -26,7 +26,12 @@ class JsonText:
 
 
 Carried = Union[JsonText, pl.Series, "pa.ChunkedArray"]
-Fault = tuple[int, str]  # A line number, and the whole message.
+
+
+class Fault(NamedTuple):
+    line: int
+    problem: str  # With its place.
+    remedy: str = ""
 
 
 @dataclass(frozen=True)
@@ -97,4 +102,4 @@ def place(origin: str, line: int) -> str:
 
 
 def fault(origin: str, line: int, problem: str, remedy: str = "mend it") -> Fault:
-    return line, f"{place(origin, line)}: {problem}; {remedy}"
+    return Fault(line, f"{place(origin, line)}: {problem}", remedy)

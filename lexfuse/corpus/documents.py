@@ -8,7 +8,7 @@ from functools import partial
 import polars as pl
 
 from lexfuse.corpus import batch
-from lexfuse.corpus.batch import Batch, Request, Rows
+from lexfuse.corpus.batch import Batch, Fault, Request, Rows
 from lexfuse.corpus.blocks import Block, text_lines
 from lexfuse.corpus.columns import load_columns
 from lexfuse.corpus.options import CorpusOptions
@@ -17,7 +17,7 @@ from lexfuse.errors import LexfuseError, UnreadFormat
 from lexfuse.io.chunks import MAX_ROW_BYTES, Chunk
 from lexfuse.io.decoding import decode
 from lexfuse.io.formats import HEAD_BYTES, binary_format
-from lexfuse.io.inputs import InputFile, check_size
+from lexfuse.io.inputs import InputFile, joined
 
 TIMES = r"(\d[\d:,.]+) +--> +(\d[\d:,.]+)"
 # The text runs to an empty line, or to the next subtitle's number and times.
@@ -35,11 +35,8 @@ def plain_batches(blocks: Iterable[Block], origin: str, request: Request) -> Ite
 
 def subtitle_batches(chunks: Iterable[Chunk], origin: str, request: Request) -> Iterator[Batch]:
     """SubRip and WebVTT."""
-    data = bytearray()
-    for chunk in chunks:
-        data += chunk.data
-        check_size(len(data), len(data), MAX_ROW_BYTES, origin)
-    text, cues, line, before = decode(bytes(data), origin, "utf_8").replace("\r", ""), [], 1, 0
+    data = joined(chunks, origin, MAX_ROW_BYTES)
+    text, cues, line, before = decode(data, origin, "utf_8").replace("\r", ""), [], 1, 0
     for cue in CUE.finditer(text):
         line, before = line + text.count("\n", before, cue.start()), cue.start()
         cues.append((line, origin, cue[1], cue[2], " ".join(html.unescape(STYLING.sub("", cue[3])).split())))
@@ -63,7 +60,7 @@ def document_batches(
             documents[file.origin] = joined_lines(text) if options.running_text else text
             size += len(data)
         except LexfuseError as error:
-            faults.append((0, str(error)))
+            faults.append(Fault(0, str(error)))
         if size >= batch.batch_bytes() or len(documents) >= batch.BATCH_ROWS or number == len(files):
             paths, texts = (pl.Series(list(each), dtype=pl.String) for each in (documents, documents.values()))
             columns, lines = {"path": paths, request.text or "text": texts}, pl.zeros(len(paths), pl.Int64, eager=True)

@@ -1,7 +1,6 @@
 """Columns of JSON text. Objects are split into their members unparsed, so that every value keeps its spelling."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
@@ -14,7 +13,7 @@ from msgspec import Raw
 
 from lexfuse.errors import LexfuseError
 from lexfuse.io.header import distinct
-from lexfuse.io.json import SHAPES_ONLY, TOO_DEEP, invalid
+from lexfuse.io.json import SHAPES_ONLY, TOO_DEEP, JsonStream, invalid
 
 RawObject = dict[str, Raw]
 
@@ -28,7 +27,6 @@ REFUSALS = (msgspec.DecodeError, RecursionError)
 # Text in which every escaped surrogate is half of a pair.
 WELL_PAIRED = r"(?i)^(?:[^\\]|\\[^u]|\\u[^d]|\\ud[0-7]|\\ud[89ab]..\\ud[c-f])*$"
 
-_BETWEEN_VALUES = re.compile(r"[\s,:]*")
 _decode_members = msgspec.json.Decoder(RawObject).decode
 _encoder = msgspec.json.Encoder()
 
@@ -46,7 +44,7 @@ def members(text: bytes | Raw) -> RawObject:
 
 
 def _pairs(text: str) -> Iterator[tuple[str, Raw]]:
-    """The standard library's way, which is lenient, keeps repeated keys, and is ten times as slow."""
+    """The standard library's way, which is lenient, keeps repeated keys, and is many times as slow."""
     try:
         if not isinstance(SHAPES_ONLY.decode(text), dict):
             raise NoObject("is not a JSON object")
@@ -54,12 +52,8 @@ def _pairs(text: str) -> Iterator[tuple[str, Raw]]:
         raise NoObject(f"{invalid(error)} at column {error.colno}") from error
     except RecursionError as error:
         raise NoObject(TOO_DEEP) from error
-    end, key = 1, None
-    while text[start := _BETWEEN_VALUES.match(text, end).end()] != "}":  # type: ignore[union-attr]
-        value, end = SHAPES_ONLY.raw_decode(text, start)
-        if key is not None:
-            yield _whole(key), Raw(text[start:end].encode())
-        key = value if key is None else None
+    for (key,), _, spelled in JsonStream.of(text, "").values(lambda path: not path):
+        yield _whole(key or ""), Raw(spelled.encode())
 
 
 def all_members(objects: pl.Series) -> list[RawObject]:

@@ -143,10 +143,10 @@ class Reading(Generic[Result]):
         needed.check()
 
     def _count(self, batch: Batch, rows: Rows) -> None:
-        for _, message in sorted(rows.faults):
+        for _, problem, remedy in sorted(rows.faults):
             if not self.options.skip_bad:
-                raise LexfuseError(f"{message}, or leave such rows out with --skip-bad")
-            logging.getLogger("lexfuse").info(f"Skipped {message.rpartition('; ')[0]}")
+                raise LexfuseError(f"{problem}{remedy and '; '}{remedy}, or leave such rows out with --skip-bad")
+            logging.getLogger("lexfuse").info(f"Skipped {problem}")
         self.totals.rows += rows.lines.len()
         self.totals.skipped += len(rows.faults)
         self.totals.bytes += batch.size

@@ -17,8 +17,6 @@ from lexfuse.corpus.jsonrows import load_objects
 from lexfuse.io.header import HEAD_ROWS, Header, distinct, find_column, find_header, first_row_below, note_title
 from lexfuse.io.spreadsheets import sheets
 
-Cells = Sequence[Any]
-
 
 def sheet_batches(workbook: IO[bytes], origin: str, request: Request) -> Iterator[Batch]:
     """Every visible sheet with a wanted field in its header; or else the first with any cells, for the message."""
@@ -43,7 +41,7 @@ def sheet_batches(workbook: IO[bytes], origin: str, request: Request) -> Iterato
 
 
 def _batches(
-    rows: Iterator[tuple[int, Cells]], header: Header, sheet: str | None, origin: str, request: Request
+    rows: Iterator[tuple[int, Sequence[Any]]], header: Header, sheet: str | None, origin: str, request: Request
 ) -> Iterator[Batch]:
     """Rows go on as JSON objects, because a sheet's column too may hold numbers in one row and text in the next."""
     given = header.names[: _width(header.names)]
@@ -68,7 +66,7 @@ def _load(held: list[tuple[int, str, str | None]], origin: str, request: Request
     return replace(load_objects("".join(texts).encode(), lines, origin, request), first=first)
 
 
-def _width(cells: Cells) -> int:
+def _width(cells: Sequence[Any]) -> int:
     """Without the trailing empty cells."""
     return max((number for number, cell in enumerate(cells, 1) if cell not in (None, "")), default=0)
 

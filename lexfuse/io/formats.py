@@ -6,9 +6,10 @@ from pathlib import PurePath
 from lexfuse.errors import UnreadFormat
 
 PACKED_SUFFIXES = (".gz", ".zst", ".zstd", ".bz2", ".xz")
-SUFFIXES = {f".{name}": name for name in ("jsonl", "json", "csv", "tsv", "parquet", "xlsx")}
-SUFFIXES |= {".ndjson": "jsonl", ".tab": "tsv", ".pq": "parquet", ".xls": "xlsx", ".xlsm": "xlsx", ".txt": "lines"}
-SUFFIXES |= {".srt": "subtitles", ".vtt": "subtitles", ".js": "json"}
+TABLE_FORMATS = ("jsonl", "json", "csv", "tsv", "parquet", "xlsx")
+WRITTEN = {f".{name}": name for name in TABLE_FORMATS} | {".ndjson": "jsonl", ".tab": "tsv", ".pq": "parquet"}
+SUFFIXES = WRITTEN | {".xls": "xlsx", ".xlsm": "xlsx", ".txt": "lines", ".js": "json"}
+SUFFIXES |= {".srt": "subtitles", ".vtt": "subtitles"}
 MAGIC = {b"PAR1\x15": "parquet", b"PK\x03\x04": "zip", b"PK\x05\x06": "zip", b"\xd0\xcf\x11\xe0": "xlsx"}
 
 HEAD_BYTES = 264

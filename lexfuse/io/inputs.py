@@ -3,7 +3,7 @@
 import io
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -11,7 +11,7 @@ from pathlib import Path, PurePath
 from typing import IO, TYPE_CHECKING, NamedTuple
 
 from lexfuse.errors import LexfuseError, UnreadFormat
-from lexfuse.io.chunks import read_chunks, unpacked
+from lexfuse.io.chunks import Chunk, read_chunks, unpacked
 from lexfuse.io.formats import HEAD_BYTES, UNREAD_ZIPS, binary_format, unpacked_name
 
 if TYPE_CHECKING:
@@ -32,12 +32,8 @@ class InputFile:
 
     def read(self, limit: int) -> bytes:
         """All of it, unpacked."""
-        data = bytearray()
         with self.open() as stream:
-            for chunk in unpacked(read_chunks(stream, 1 << 18), self.origin, 1 << 18):
-                data += chunk.data
-                check_size(len(data), self.size or limit, limit, self.origin)
-        return bytes(data)
+            return joined(unpacked(read_chunks(stream, 1 << 18), self.origin, 1 << 18), self.origin, limit, self.size)
 
 
 class WholeFile(NamedTuple):
@@ -144,6 +140,14 @@ def _whole(file: InputFile, limit: int) -> WholeFile:
     if kind == "zip" and not zip_members(io.BytesIO(data), file.origin):
         kind = "xlsx"
     return WholeFile(file.origin, unpacked_name(file.path), data, kind)
+
+
+def joined(chunks: Iterable[Chunk], origin: str, limit: int, stored: int | None = None) -> bytes:
+    data = bytearray()
+    for chunk in chunks:
+        data += chunk.data
+        check_size(len(data), stored or limit, limit, origin)
+    return bytes(data)
 
 
 def check_size(size: int, stored: int, limit: int, origin: str) -> None:

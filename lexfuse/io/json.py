@@ -25,7 +25,7 @@ class BrokenJson(LexfuseError):
 
 def parse_json(text: str, origin: str, **hooks: Any) -> Any:
     """One value, or a list of them if the text is JSON Lines. The hooks are those of `json.JSONDecoder`."""
-    stream, values = JsonStream(iter([Chunk(text.encode())]), origin, json.JSONDecoder(**hooks)), []
+    stream, values = JsonStream.of(text, origin, json.JSONDecoder(**hooks)), []
     while stream.sign():
         values.append(stream.value()[0])
     return values[0] if len(values) == 1 else values
@@ -42,6 +42,12 @@ class JsonStream:
         self.chunks, self.origin, self.parser = chunks, origin, parser
         self.decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
         self.text, self.at, self.line, self.paused = "", 0, 1, False
+
+    @classmethod
+    def of(cls, text: str, origin: str, parser: json.JSONDecoder = SHAPES_ONLY) -> "JsonStream":
+        stream = cls(iter(()), origin, parser)
+        stream.text = text
+        return stream
 
     def values(self, enters: Callable[[JsonPath], bool], path: JsonPath = ()) -> Iterator[tuple[JsonPath, Any, str]]:
         """The path, value and text of the next value, or of all inside it if it `enters` there."""

@@ -10,13 +10,12 @@ from typing import Any
 
 from lexfuse.errors import LexfuseError
 from lexfuse.io.files import StrPath, is_standard_output, output_name, replaced_file, whole_file
+from lexfuse.io.formats import TABLE_FORMATS, WRITTEN
 from lexfuse.io.printable import printable
 
-TABLE_FORMATS = ("jsonl", "json", "csv", "tsv", "parquet", "xlsx")
 # The metadata that holds the provenance of a run's lexica. It is too long for a workbook's properties.
 LEXICA_KEY = "lexfuse_lexica"
 
-_ENDINGS = {f".{name}": name for name in TABLE_FORMATS} | {".ndjson": "jsonl", ".tab": "tsv", ".pq": "parquet"}
 _PACKINGS = (".gz", ".zst", ".zstd")
 # What other programs would take for something that we do not write.
 _MISLEADING = (".xls", ".bz2", ".xz", ".zip")
@@ -30,7 +29,7 @@ def output_format(
     endings: Mapping[str, str] | None = None,
 ) -> str:
     """The format that `to` names, or else the output's ending. A stream with no such ending gets the `default`."""
-    known = {ending: kind for ending, kind in {**_ENDINGS, **(endings or {})}.items() if kind in formats}
+    known = {ending: kind for ending, kind in {**WRITTEN, **(endings or {})}.items() if kind in formats}
     path = Path(output or "")
     is_packed = path.suffix.lower() in _PACKINGS
     named = known.get((Path(path.stem) if is_packed else path).suffix.lower())

@@ -1,12 +1,12 @@
-"""Finding the separator of a CSV: it is the one that makes a header."""
+"""Finding the separator of a CSV: it is the one under which the first rows look as the caller expects."""
 
 import io
 import re
 from collections.abc import Callable, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from lexfuse.io.delimited import Dialect, records
+from lexfuse.io.delimited import Dialect, Record, records
 from lexfuse.io.header import HEAD_ROWS, Header, find_header, first_row_below
 
 SEPARATORS = ",\t;|"
@@ -26,22 +26,34 @@ class TableHead(NamedTuple):
         return width > 1 and len(rows) > 1 and all(len(row) == width for row in rows[:10])
 
 
-def table_head(text: str, origin: str, is_header: Callable[[Sequence[str]], bool], usual: Dialect) -> TableHead:
-    """From the start of a file. Where several separators fit equally well, the `usual` one is taken."""
+def find_dialect(
+    text: str,
+    origin: str,
+    dialects: Sequence[Dialect],
+    merit: Callable[[Dialect, list[list[str]]], Any],
+    most: int = HEAD_ROWS,
+) -> tuple[Dialect, list[Record]]:
+    """The first of the dialects that gives the start of a file the most merit, and the records in it."""
     lines = io.StringIO(text, "\n").readlines()
-    separators = usual.separator + SEPARATORS.replace(usual.separator, "")
     if stated := re.match(r'"?sep=([\t -~])"?\r?\n', text):  # Excel's own way to say it.
-        separators, lines[0] = stated[1], "\n"
+        dialects, lines[0] = [dialects[0]._replace(separator=stated[1])], "\n"
+    found = {dialect: list(islice(records(lines, dialect, origin), most)) for dialect in dict.fromkeys(dialects)}
+    return max(found.items(), key=lambda each: merit(each[0], [record.cells for record in each[1]]))
 
-    def head(dialect: Dialect) -> TableHead:
-        found = list(islice(records(lines, dialect, origin), HEAD_ROWS))
-        header = find_header(rows := [record.cells for record in found], is_header)
-        if not dialect.spaced and len(header.names) > 1 and all(name.startswith(" ") for name in header.names[1:]):
-            return head(dialect._replace(spaced=True))
-        return TableHead(dialect, header, found[first_row_below(header, rows) - 1].end if found else 0, rows)
 
-    best = max(
-        (head(usual._replace(separator=separator)) for separator in separators),
-        key=lambda each: (each.header.known, len(each.header.names) > 1, -each.header.row, len(each.header.names)),
-    )
-    return best if len(best.header.names) > 1 else best._replace(dialect=usual._replace(separator=NO_SEPARATOR))
+def table_head(text: str, origin: str, is_header: Callable[[Sequence[str]], bool], usual: Dialect) -> TableHead:
+    """For a table whose header names a known field: the separator is the one that makes the header."""
+
+    def merit(_: Dialect, rows: list[list[str]]) -> tuple[int, ...]:
+        header = find_header(rows, is_header)
+        return header.known, len(header.names) > 1, -header.row, len(header.names)
+
+    dialects = [usual._replace(separator=each) for each in usual.separator + SEPARATORS]
+    dialect, found = find_dialect(text, origin, dialects, merit)
+    names = find_header([record.cells for record in found], is_header).names
+    if len(names) < 2:
+        dialect = usual._replace(separator=NO_SEPARATOR)
+    elif all(name.startswith(" ") for name in names[1:]):
+        dialect, found = find_dialect(text, origin, [dialect._replace(spaced=True)], merit)
+    header = find_header(rows := [record.cells for record in found], is_header)
+    return TableHead(dialect, header, found[first_row_below(header, rows) - 1].end if found else 0, rows)

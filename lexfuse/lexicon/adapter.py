@@ -3,16 +3,15 @@
 import math
 import re
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from types import UnionType
-from typing import Any, Literal, get_args, get_origin, get_type_hints
+from typing import Any, Literal, get_args
 
 from lexfuse.errors import LexfuseError
 from lexfuse.io.decoding import decode
-from lexfuse.lexicon.provenance import Scale
+from lexfuse.lexicon.provenance import Scale, ScaleKind
 
 Column = str | int  # Headers, alternatives joined by `|`; or a position counted from 1.
 Edition = dict[str, str | int | bool]
@@ -96,9 +95,9 @@ def adapter_named(name: str) -> Adapter:
     if not Path(name).is_file():
         raise LexfuseError(f"{name}: no such adapter file; check the path given to --from")
     try:
-        fields = tomllib.loads(decode(Path(name).read_bytes(), name))
-        _check_fields(fields)
-        adapter = _adapter(Path(name).stem, fields)
+        settings = tomllib.loads(decode(Path(name).read_bytes(), name))
+        _check_settings(settings)
+        adapter = _adapter(Path(name).stem, settings)
         check_scale(adapter.scale)
         _check_reading(adapter)
     except (ValueError, RecursionError, re.error) as error:
@@ -106,10 +105,10 @@ def adapter_named(name: str) -> Adapter:
     return adapter
 
 
-def _adapter(format: str, fields: dict[str, Any]) -> Adapter:
-    if fields.get("syntax") in ("liwc", "yaml", "wordstat", "rows"):  # These have no columns to choose from.
-        fields |= {"word": "word", "label": [], "category": "category", "weight": "weight"}
-    return Adapter(**{**fields, "format": format, "scale": scale_of(**fields["scale"])})
+def _adapter(format: str, settings: dict[str, Any]) -> Adapter:
+    if settings.get("syntax") in ("liwc", "yaml", "wordstat", "rows"):  # These have no columns to choose from.
+        settings |= {"word": "word", "label": [], "category": "category", "weight": "weight"}
+    return Adapter(**{**settings, "format": format, "scale": scale_of(**settings["scale"])})
 
 
 def scale_of(kind: Any, low: float | None = None, high: float | None = None, neutral: float | None = None) -> Scale:
@@ -120,7 +119,8 @@ def scale_of(kind: Any, low: float | None = None, high: float | None = None, neu
 
 
 def check_scale(scale: Scale) -> None:
-    if not all(_is(getattr(scale, name), kind) for name, kind in get_type_hints(Scale).items()):
+    numbers = [each for each in (scale.low, scale.high) if each is not None] + [scale.neutral]
+    if scale.kind not in get_args(ScaleKind) or not all(type(n) in (int, float) and math.isfinite(n) for n in numbers):
         raise ValueError("the scale needs a known kind and finite numbers")
     if scale.low is None or scale.high is None:
         if scale.kind == "ratings" or scale.low != scale.high:
@@ -129,18 +129,16 @@ def check_scale(scale: Scale) -> None:
         raise ValueError(f"the range {scale.low:g} to {scale.high:g} must rise, and hold neutral ({scale.neutral:g})")
 
 
-def _check_fields(fields: dict[str, Any]) -> None:
-    if not isinstance(fields.get("scale"), dict) or "kind" not in fields["scale"]:
+def _check_settings(settings: dict[str, Any]) -> None:
+    from msgspec import convert
+
+    if not isinstance(settings.get("scale"), dict) or "kind" not in settings["scale"]:
         raise ValueError('needs a scale, such as scale = { kind = "real", low = -5, high = 5 }')
-    settings = {name: value for name, value in fields.items() if name != "scale"}
-    for given, described in ((settings, Adapter), (fields["scale"], Scale)):
-        kinds = get_type_hints(described)
-        for name, value in given.items():
-            if name not in kinds:
-                raise ValueError(f"`{name}` is not a setting")
-            if not _is(value, kinds[name]):
-                kind = kinds[name].__name__ if type(kinds[name]) is type else str(kinds[name])
-                raise ValueError(f"`{name}` must be {kind.replace('typing.Literal', 'one of ')}")
+    for given, described in (settings, Adapter), (settings["scale"], Scale):
+        if unknown := given.keys() - {each.name for each in fields(described)}:
+            raise ValueError(f"`{min(unknown)}` is not a setting")
+    if not math.isfinite(convert({"format": "", **settings}, Adapter).trust or 0):
+        raise ValueError("`trust` must be a finite number")
 
 
 def _check_reading(adapter: Adapter) -> None:
@@ -162,15 +160,3 @@ def _check_reading(adapter: Adapter) -> None:
         raise ValueError("each `rewrite` or `errata` is a pattern and its replacement")
     if any(isinstance(column, int) and column < 1 for column in [adapter.word, *adapter.label]):
         raise ValueError("columns are counted from 1")
-
-
-def _is(value: Any, kind: Any) -> bool:
-    outer, inner = get_origin(kind), get_args(kind)
-    if outer is Literal:
-        return value in inner
-    if outer is UnionType:
-        return any(_is(value, each) for each in inner)
-    if outer in (list, dict):
-        items = value.values() if isinstance(value, dict) else value
-        return isinstance(value, outer) and all(_is(item, inner[-1]) for item in items)
-    return type(value) in (int, float) and math.isfinite(value) if kind is float else type(value) is kind

@@ -46,11 +46,11 @@ class Entry:
     ratings: tuple[float, ...] = ()
 
 
-Rules = dict[str, Callable[[Entry], object]]
+Drops = dict[str, Callable[[Entry], object]]
 
 
 def vader(table: pa.Table) -> str:
-    rules: Rules = {"wildcards": lambda entry: entry.wildcard}
+    rules: Drops = {"wildcards": lambda entry: entry.wildcard}
     rules["neutral words"] = lambda entry: abs(entry.value) * 4 < 0.05 and not entry.ratings
     rules["negators and boosters, which VADER has its own rules for"] = lambda entry: (
         "n't" in entry.word or entry.word in _VADERS_OWN
@@ -70,7 +70,7 @@ def afinn(table: pa.Table) -> str:
     def whole(entry: Entry) -> int:
         return int(np.copysign(abs(entry.value) * 5 + 0.5001, entry.value))
 
-    rules: Rules = {"wildcards": lambda entry: entry.wildcard, "words that round to 0": lambda entry: not whole(entry)}
+    rules: Drops = {"wildcards": lambda entry: entry.wildcard, "words that round to 0": lambda entry: not whole(entry)}
     entries = _kept(table, "afinn", rules, "all but one whole number in -5..5 a word")
     return "".join(f"{entry.word}\t{whole(entry)}\n" for entry in entries)
 
@@ -100,7 +100,7 @@ def _groups(table: pa.Table, format: str, sides: tuple[str, str], reserved: str)
     def is_misread(entry: Entry) -> object:
         return re.search(reserved, entry.word[: -entry.wildcard or None])
 
-    rules: Rules = {"entries that the format would misread": is_misread}
+    rules: Drops = {"entries that the format would misread": is_misread}
     listed = _members(table, format)
     if len(polarities(table)) and not {"positive", "negative"} <= set(map(usual_side, listed)):
         margin = _neutral_margin(table)
@@ -135,7 +135,7 @@ def _members(table: pa.Table, format: str) -> dict[str, list[Entry]]:
 
 def word_lists(table: pa.Table) -> list[str]:
     margin = _neutral_margin(table)
-    rules: Rules = {"neutral words": lambda entry: abs(entry.value) < margin}
+    rules: Drops = {"neutral words": lambda entry: abs(entry.value) < margin}
     rules["entries that would read as a comment or a wildcard"] = lambda entry: (
         not entry.wildcard and re.search(r"^(#+|;+|//)( |$)|[^\W\d_]{2}[^* ]*\*$", entry.word)
     )
@@ -147,7 +147,7 @@ def _neutral_margin(table: pa.Table) -> float:
     return FUSED_NEUTRAL if provenance_of(table).kind == "fused" else 1e-7
 
 
-def _kept(table: pa.Table, format: str, rules: Rules, detail: str, entries: list[Entry] | None = None) -> list[Entry]:
+def _kept(table: pa.Table, format: str, rules: Drops, detail: str, entries: list[Entry] | None = None) -> list[Entry]:
     kept, dropped = [], Counter[str]()
     for entry in _entries(table, format) if entries is None else entries:
         if reason := next((reason for reason, applies in rules.items() if applies(entry)), None):

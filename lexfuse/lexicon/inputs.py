@@ -63,7 +63,7 @@ class File:
 
     @cached_property
     def delimiter(self) -> str:
-        return "" if self.is_json or not self.text else delimited.find_delimiter(self.text)
+        return "" if self.is_json or not self.text else delimited.delimiter_of(self.text, self.origin)
 
     @cached_property
     def grid(self) -> Grid:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import count, groupby
+from itertools import groupby
 from numbers import Real
 
 import pyarrow as pa
@@ -17,7 +17,7 @@ from lexfuse.lexicon.categories import categories_of
 from lexfuse.lexicon.loaded import Lexicon, LexiconLike, WordValues
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
 from lexfuse.lexicon.overrides import read_overrides
-from lexfuse.lexicon.read import read_in_order
+from lexfuse.lexicon.read import read_in_order, unused_name
 from lexfuse.lexicon.schema import polarities, provenance_of
 from lexfuse.lexicon.stored_lexica import as_one_lexicon
 from lexfuse.text.entries import is_wildcard
@@ -38,7 +38,9 @@ def load_lexica(
             loaded += [each if isinstance(each, Lexicon) else _of_mapping(each, "lexicon") for each in run]  # type: ignore[arg-type]
         else:
             loaded += _of_files(list(run), options, categories)
-    return list(_named_apart(loaded))
+    for at, lexicon in enumerate(loaded):
+        loaded[at] = replace(lexicon, name=unused_name(lexicon.name, (each.name for each in loaded[:at])))
+    return loaded
 
 
 def load_override(override: StrPath | WordValues, options: ReadOptions = DEFAULTS) -> Lexicon:
@@ -95,12 +97,3 @@ def _of_mapping(given: WordValues, name: str) -> Lexicon:
             raise LexfuseError(f"the {name}: {word!r} already has another value, in other letters; keep one")
     numbers = [math.nan if value is None else value for value in values.values()]
     return Lexicon.of(list(values), numbers, list(map(is_wildcard, values)), name=name)
-
-
-def _named_apart(lexica: list[Lexicon]) -> Iterator[Lexicon]:
-    taken: set[str] = set()
-    for lexicon in lexica:
-        numbered = (f"{lexicon.name}_{number}" if number > 1 else lexicon.name for number in count(1))
-        name = next(each for each in numbered if each.lower() not in taken)
-        taken.add(name.lower())
-        yield replace(lexicon, name=name)

@@ -37,7 +37,7 @@ def missing_among(values: NDArray[np.float64], stated: Sequence[float] | None, o
 
 def missing_codes(values: NDArray[np.float64]) -> list[float]:
     """The lowest or highest values, if they stand apart from all the others as codes do."""
-    distinct, counts = np.unique(values[np.isfinite(values)], return_counts=True)
+    distinct, counts = np.unique(values[np.isfinite(values)].clip(-1e100, 1e100), return_counts=True)
     for below, above in sorted(product(range(4), repeat=2), key=sum, reverse=True)[:-1]:
         if below + above < len(distinct):
             inner = np.arange(below, len(distinct) - above)

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 import pyarrow as pa
 
+from lexfuse.data import BUNDLED_FUSION
 from lexfuse.errors import LexfuseError, UnreadFormat
 from lexfuse.io.files import StrPath
 from lexfuse.lexicon.adapter import OWN_TABLE, Adapter, adapter_named
@@ -43,11 +44,8 @@ def read_lexica(
 
 def read_table(source: LexiconSource, options: ReadOptions = DEFAULTS, categories: bool | None = False) -> pa.Table:
     """A fused table as it is, and anything else converted."""
-    found = _read(source, options, categories)
-    if not (fusion := _fusion(found)):
-        return _converted(found, options, categories)
-    refuse_unused(options, set(), [], f"{fusion[1].origin} is a fused table")
-    return fusion[0]
+    (found,) = read_in_order([source], options, categories)
+    return found[0] if isinstance(found, tuple) else found
 
 
 def read_in_order(
@@ -64,7 +62,9 @@ def read_in_order(
         else:
             others, place = others + found, place if others else len(fusions)
     if fusions and not others:
-        refuse_unused(options, set(), [], f"{fusions[0][1].origin} is a fused table")
+        file = fusions[0][1]
+        name = "the bundled lexicon" if file.path.is_relative_to(BUNDLED_FUSION.parent) else file.origin
+        refuse_unused(options, set(), [], f"{name} is a fused table")
     return [*fusions[:place], *([_converted(others, options, categories)] if others else []), *fusions[place:]]
 
 
@@ -135,13 +135,14 @@ def _converted(found: list[Portion | Stored], options: ReadOptions, categories: 
             provenance = provenance_if_any(each[0], each[1].origin)
             settings |= provenance.settings if provenance and provenance.kind == "converted" else {}
     unpolar = [each for each in lexica if categories is False and not each.source.has_polarity]
-    if unpolar and not (options.positive or options.negative):
-        raise LexfuseError(_no_polarity(unpolar[0]))
-    refuse_unused(options, honoured, choices, _read_as(lexica[0]))
+    if not unpolar or options.positive or options.negative:
+        refuse_unused(options, honoured, choices, _read_as(lexica[0]))
     if unpolar:
         raise LexfuseError(_no_polarity(unpolar[0]))
-    if options.name:
-        lexica = [_named(_only(lexica), options.name)]
+    if options.name and len(lexica) > 1:
+        names = ", ".join(lexicon.source.name for lexicon in lexica)
+        raise LexfuseError(f"--lexicon-name: there are several lexica ({names}); convert the one to be named by itself")
+    lexica = [_named(each, options.name or each.source.name) for each in lexica]
     for lexicon in lexica:
         if lexicon.account:
             note(f"{lexicon.source.name}: {lexicon.account}")
@@ -178,24 +179,19 @@ def _add(lexica: list[Merged], arrivals: list[Merged]) -> None:
         ):
             note(f"{new.origin}: holds the same entries as {twin.source.name} from {twin.origin}, and counts once")
             continue
-        taken = {old.source.name.lower() for old in lexica}
-        if name.lower() in taken:
-            new = _named(
-                new, next(f"{name}_{number}" for number in count(2) if f"{name}_{number}".lower() not in taken)
-            )
+        new = _named(new, unused_name(name, [old.source.name for old in lexica]))
+        if new.source.name != name:
             note(f"{new.origin}: differs from the other {name}, and is kept apart as {new.source.name}")
         lexica.append(new)
 
 
+def unused_name(name: str, taken: Iterable[str]) -> str:
+    numbered, used = (f"{name}_{number}" if number > 1 else name for number in count(1)), set(map(str.lower, taken))
+    return next(each for each in numbered if each.lower() not in used)
+
+
 def _named(lexicon: Merged, name: str) -> Merged:
     return replace(lexicon, source=replace(lexicon.source, name=name))
-
-
-def _only(lexica: list[Merged]) -> Merged:
-    if len(lexica) > 1:
-        names = ", ".join(lexicon.source.name for lexicon in lexica)
-        raise LexfuseError(f"--lexicon-name: there are several lexica ({names}); convert the one to be named by itself")
-    return lexica[0]
 
 
 def _stated(options: ReadOptions) -> dict[str, Any]:

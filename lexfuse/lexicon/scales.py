@@ -6,11 +6,10 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from lexfuse.lexicon.calibration import CLASSES
 from lexfuse.lexicon.provenance import Scale
 
 Floats = NDArray[np.float64]
-
-_CLASSES = ("negative", "neutral", "positive")
 
 
 def label_matrix(labels: pa.ChunkedArray) -> Floats:
@@ -53,7 +52,7 @@ def spelled(kind: str, label: Sequence[float]) -> str:
         case "binary":
             return "positive" if label[0] else "negative"
         case "classes":
-            counts = {name: count for name, count in zip(_CLASSES, label, strict=True) if count}
+            counts = {name: count for name, count in zip(CLASSES, label, strict=True) if count}
             return next(iter(counts)) if sum(label) == 1 else ", ".join(f"{n:g} {name}" for name, n in counts.items())
         case "pair":
             return f"{label[0]:.3g} positive, {label[1]:.3g} negative"

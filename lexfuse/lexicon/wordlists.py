@@ -3,15 +3,15 @@
 import re
 
 from lexfuse.errors import UnreadFormat
-from lexfuse.io.header import header_key
+from lexfuse.io.header import find_header, header_key
 from lexfuse.lexicon.cells import POLARITY_WORDS, is_among
 from lexfuse.lexicon.grid import Grid
 from lexfuse.lexicon.headers import WORD_HEADERS
 from lexfuse.lexicon.inputs import File
 from lexfuse.lexicon.options import ReadOptions
 
-Rows = list[tuple[int, list[str]]]
-Found = list[tuple[int, str, str | None]]  # The line, the word and its polarity.
+NumberedRows = list[tuple[int, list[str]]]
+SidedWords = list[tuple[int, str, str | None]]  # The line, the word and its polarity.
 
 _SIDE = re.compile(
     r"(?<![a-z])(?:(?P<positive>pos(?:itie?[vf](?:e|es|o|os|as)?)?|good)|(?P<negative>neg(?:atie?[vf](?:e|es|o|os|as)?)?|bad)"
@@ -60,15 +60,17 @@ def word_lists(file: File, grid: Grid, options: ReadOptions) -> Grid:
     return Grid.of_rows(grid.origin, [each[1:] for each in found], [each[0] for each in found], grid.unit)
 
 
-def _side_by_side(rows: Rows) -> Found:
-    for index, (_, header) in enumerate(rows[:20]):
-        sides = [_title_side(cell) for cell in header]
-        if {"positive", "negative"} <= set(sides):
-            return [(number, *pair) for number, row in rows[index + 1 :] for pair in zip(row, sides, strict=False)]
-    return []
+def _side_by_side(rows: NumberedRows) -> SidedWords:
+    names, top, is_known = find_header(
+        [row for _, row in rows[:20]],
+        lambda row: {"positive", "negative"} <= set(map(_title_side, row)),
+        any_title=True,
+    )
+    sides = list(map(_title_side, names)) if is_known else []
+    return [(number, *pair) for number, row in rows[top + 1 :] for pair in zip(row, sides, strict=False)]
 
 
-def _under_headings(rows: Rows, side: str | None, file: File) -> Found:
+def _under_headings(rows: NumberedRows, side: str | None, file: File) -> SidedWords:
     """Headings such as `Negative:` give the polarity where the file's name does not."""
     headers = [index for index, (_, row) in enumerate(rows[:3]) if side and _is_header(row[0], index)]
     # Below a header, other columns are notes. Without one, a line may hold many words.

@@ -96,10 +96,6 @@ def _provenance_cell(table: pa.Table, limit: int) -> str:
     return json.dumps(fields)
 
 
-def _lines(rows: pa.Array, joint: str) -> bytes:
-    return joint.join(rows.to_pylist()).encode()
-
-
 def _json(table: pa.Table) -> Iterator[bytes]:
     yield f'{{"{METADATA_KEY}": {provenance_of(table).to_json()},\n"rows": [\n'.encode()
     for start in range(0, len(table), _BATCH_ROWS):
@@ -110,5 +106,5 @@ def _json(table: pa.Table) -> Iterator[bytes]:
             else:
                 cells = as_text(column).fill_null("null")
             pieces += [f"{', ' if pieces else '{'}{json.dumps(name)}: ", cells]
-        yield b",\n" * bool(start) + _lines(pc.binary_join_element_wise(*pieces, "}", ""), ",\n")
+        yield b",\n" * bool(start) + ",\n".join(pc.binary_join_element_wise(*pieces, "}", "").to_pylist()).encode()
     yield b"\n]}\n"

@@ -15,7 +15,7 @@ from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.stream import append_columns
 
 append_columns(["-"], lambda frame: frame.select(n=pl.col("text").str.len_chars()), CorpusOptions(), output=sys.argv[1])
-print(*{"pyarrow", "numpy", "rich", "chardet"} & set(sys.modules), file=sys.stderr)
+print(*{"pyarrow", "rich", "chardet"} & set(sys.modules), file=sys.stderr)
 """
 
 

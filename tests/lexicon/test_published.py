@@ -194,10 +194,10 @@ def test_a_users_adapter(lexica, labels):
     ("settings", "message"),
     [
         ("word = 1", "needs a scale"),
-        ("scale = {kind = 'stars'}", "`kind` must be one of"),
+        ("scale = {kind = 'stars'}", "stars.*scale.kind"),
         ("scale = {kind = 'real', low = 2, high = 1}", "must rise"),
         ("scale = {kind = 'real'}\nwords = 1", "`words` is not a setting"),
-        ("scale = {kind = 'real'}\nlabel = 'mood'", "`label` must be list"),
+        ("scale = {kind = 'real'}\nlabel = 'mood'", "Expected `array`.*label"),
         ("scale = {kind = 'pair'}", "does not fit the pair scale"),
         ("scale = {kind = 'real'}\nrewrite = [['(', '']]", "correct the adapter's patterns"),
         ("scale = {kind = 'real'}\n[[recognise]]\nfile = '('", "correct the adapter"),

@@ -1,5 +1,6 @@
 """Text with one row a line: tabs, commas, semicolons, bars or spaces between the cells."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -12,14 +13,14 @@ import pyarrow.compute as pc
 from lexfuse.errors import LexfuseError
 from lexfuse.io.delimited import Dialect, records
 from lexfuse.io.formulas import GUARDED
+from lexfuse.io.separators import find_dialect
 from lexfuse.lexicon.cells import is_value
 from lexfuse.lexicon.grid import JOINT, SAMPLE_ROWS, Grid, matches
 
 MAX_LINE_BYTES = 1 << 20
 MAX_LINES = 10_000_000
 # In order of preference: `good;0,5` splits at a comma too, and `good, 1` at a space.
-_USUAL = ("\t", ";", "|", ",")
-DELIMITERS = (*_USUAL, ": ", "=", ":", " ")
+_USUAL = "\t;|,"
 _LIST = re.compile(r"\[[-+\d., e]+\]")
 
 
@@ -35,26 +36,29 @@ def lines_of(text: str, origin: str) -> pa.Array:
     return lines
 
 
-def find_delimiter(text: str) -> str:
+def delimiter_of(text: str, origin: str) -> str:
     """The one that sets a score or label apart on most lines; failing that, the one that most lines hold."""
-    lines = [line[:2_000] for line in text[:200_000].split("\n")[:SAMPLE_ROWS] if line.strip(" \t;,|")]
-    lines = [line for line in lines if line[:2] not in ("# ", "; ")][-60:] or lines
-    counts = {each: sum(_sets_value_apart(line, each) for line in lines) for each in DELIMITERS}
+    head = "\n".join(line[:2_000] for line in text[:200_000].split("\n")[:SAMPLE_ROWS])
+    dialects = [Dialect(each, spaced=True) for each in _USUAL + "=: "]
+    found = find_dialect(head, origin, dialects, _merit, SAMPLE_ROWS)[0].separator
+    return ": " if found == ":" and head.count(": ") > head.count("\n") / 2 else found
+
+
+def _merit(dialect: Dialect, rows: list[list[str]]) -> tuple[int, bool]:
+    mark = dialect.separator
+    rows = [row for row in rows if "".join(row).strip(f" {_USUAL}")]
+    rows = [row for row in rows if mark.join(row)[:2] not in ("# ", "; ")][-60:] or rows
+    filled = ([cell for cell in row if cell.strip()] for row in rows)
+    valued = sum(
+        _has_value(row[-1:] if mark == " " else row)
+        for row in filled
+        if len(row) > 1 and not (mark == "\t" and re.search(r"[\w ][,;] *$", row[0]))  # That tab only lines up.
+    )
     # A few lines of title may outnumber the rows, but a few phrases such as "catch 22" do not make a table.
-    usual = min(len(lines) / 4, len(lines) - 6)
-    counts = {each: count for each, count in counts.items() if count > (usual if each in _USUAL else len(lines) / 2)}
-    if best := max(counts.values(), default=0):
+    if valued > (max(min(len(rows) / 4, len(rows) - 6), 0) if mark in _USUAL else len(rows) / 2):
         # A faulty row or two must not hand the choice to a mark that stands inside the cells.
-        return next(each for each, count in counts.items() if count >= best / 2)
-    return next((each for each in _USUAL if sum(each in line for line in lines) > len(lines) / 2), "\t")
-
-
-def _sets_value_apart(line: str, delimiter: str) -> bool:
-    if delimiter not in line.strip():
-        return False
-    cells = _split(line.strip(" "), delimiter)
-    is_padding = delimiter == "\t" and re.search(r"[\w ][,;] *$", cells[0])
-    return not is_padding and _has_value(cells[-1:] if delimiter == " " else cells)
+        return min(valued, math.ceil(len(rows) / 3)), False
+    return 0, mark in _USUAL and sum(len(row) > 1 for row in rows) > len(rows) / 2
 
 
 def _has_value(cells: list[str]) -> bool:

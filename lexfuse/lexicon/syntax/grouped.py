@@ -1,7 +1,7 @@
 """Dictionaries that list words under their categories: quanteda's YAML, WordStat's .cat and Empath's rows."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from lexfuse.errors import LexfuseError
 from lexfuse.lexicon.grid import Grid
@@ -24,7 +24,7 @@ def nested_grid(listed: Listed, origin: str, unit: str = "line") -> Grid:
     return Grid.of_rows(origin, rows, numbers, unit)
 
 
-def from_yaml(text: str, origin: str) -> Iterator[tuple[int, str, list[str], str]]:
+def from_yaml(text: str, origin: str) -> Listed:
     """Only the parser's events are used, so `no` and `null` stay words, and no object is ever built."""
     import yaml
 
@@ -52,7 +52,7 @@ def from_yaml(text: str, origin: str) -> Iterator[tuple[int, str, list[str], str
         raise LexfuseError(f"{place}: the YAML is cut off or broken; correct it, or quote that entry") from error
 
 
-def from_wordstat(text: str) -> Iterator[tuple[int, str, list[str], str]]:
+def from_wordstat(text: str) -> Listed:
     """Categories are indented by their depth. An entry ends in its weight, as in `WET_SOCK (1)`."""
     opened: list[tuple[int, str]] = []
     lines = [(number, line.rstrip().expandtabs()) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
@@ -67,7 +67,7 @@ def from_wordstat(text: str) -> Iterator[tuple[int, str, list[str], str]]:
         yield number, name, [category for _, category in opened], entry[1] if entry else "1"
 
 
-def from_columns(grid: Grid) -> Iterator[tuple[int, str, list[str], str]]:
+def from_columns(grid: Grid) -> Listed:
     """Each column names a category and then lists its words."""
     header = grid.sample[0]
     for number, row in zip(grid.numbers[1:].tolist(), grid[1:].rows.to_pylist(), strict=True):
@@ -75,7 +75,7 @@ def from_columns(grid: Grid) -> Iterator[tuple[int, str, list[str], str]]:
         yield from ((number, word, [name], "1") for name, word in cells if name and word)
 
 
-def from_rows(grid: Grid) -> Iterator[tuple[int, str, list[str], str]]:
+def from_rows(grid: Grid) -> Listed:
     """Each row names a category and then lists its words."""
     for number, (category, *words) in zip(grid.numbers.tolist(), grid.rows.to_pylist(), strict=True):
         yield from ((number, word.strip(), [category.strip()], "1") for word in words)

@@ -9,8 +9,6 @@ from lexfuse.lexicon.cells import POLARITY_WORDS, is_value
 from lexfuse.lexicon.grid import MAX_COLUMNS, Grid
 from lexfuse.lexicon.headers import SCORE_HEADERS, WORD_HEADERS, is_usual_category
 
-Rows = list[Any]
-
 
 def to_grid(text: str, origin: str) -> Grid:
     # An object becomes a tuple of pairs, so that a repeated word is merged by the rule and not overwritten.
@@ -21,7 +19,7 @@ def to_grid(text: str, origin: str) -> Grid:
         raise LexfuseError(f"{origin}: holds half a character, or nests too deeply; write the JSON again") from error
 
 
-def _rows(value: Any, origin: str) -> Rows:
+def _rows(value: Any, origin: str) -> list[Any]:
     """The header comes first, and is empty if there is none."""
     if isinstance(value, list):
         if value and all(isinstance(item, tuple) for item in value):
@@ -52,7 +50,7 @@ def _are_columns(keys: list[str]) -> bool:
     return len(keys) < 10 and find_column(keys, f"{WORD_HEADERS}|{SCORE_HEADERS}".split("|")) is not None
 
 
-def _categorised(pairs: tuple[tuple[str, list[str]], ...]) -> Rows:
+def _categorised(pairs: tuple[tuple[str, list[str]], ...]) -> list[Any]:
     """Each word with its categories, as NRCLex has them, or each category with its words. Categories are fewer."""
 
     def likeness(names: set[str]) -> tuple[bool, int]:
@@ -63,7 +61,7 @@ def _categorised(pairs: tuple[tuple[str, list[str]], ...]) -> Rows:
     return [header, *([key, item] for key, items in pairs for item in items)]
 
 
-def _all_nested(pairs: tuple[tuple[str, Any], ...], origin: str) -> Rows:
+def _all_nested(pairs: tuple[tuple[str, Any], ...], origin: str) -> list[Any]:
     keys, items = zip(*pairs, strict=True)
     if all(isinstance(item, tuple) for item in items):
         if all(key.lower() in POLARITY_WORDS for key in keys):
@@ -88,7 +86,7 @@ def _is_words(item: Any) -> bool:
     return isinstance(item, list) and all(isinstance(word, str) for word in item)
 
 
-def _records(records: list[dict[str, Any]], origin: str) -> Rows:
+def _records(records: list[dict[str, Any]], origin: str) -> list[Any]:
     names = list(dict.fromkeys(name for record in records for name in record))
     if len(names) > 20 and len(names) > len(records) / 2 and all(len(record) == 1 for record in records):
         return [["word", "score"], *(pair for record in records for pair in record.items())]
