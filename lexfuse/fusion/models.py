@@ -90,7 +90,10 @@ class Fuser:
             posterior, trust = self._anchored(vocabulary, language, given)
             sources = [replace(source, trust=trust[source.name]) for source in sources]
         settings = {"model": self.model, "language": language, **posterior.settings}
-        return with_provenance(fused_table(vocabulary, posterior), Provenance("fused", tuple(sources), settings))
+        # Even at 0, a row that only sources without a say list would hide shorter entries from the scorer.
+        has_say = np.array([self.model != "anchored" or source.trust != 0 for source in sources])
+        table = fused_table(vocabulary, posterior).filter((vocabulary.listed & has_say).any(axis=1))
+        return with_provenance(table, Provenance("fused", tuple(sources), settings))
 
     def _anchored(
         self, vocabulary: Vocabulary, language: str, given: dict[str, float]

@@ -101,7 +101,9 @@ def _identified(
     if published and not (options.range or options.neutral is not None):
         # Saved again in another layout: its columns are where they were found, and all else is the lexicon's.
         known = published[0]
-        scale = known.scale if adapter.scale.kind == "real" and known.scale.low is not None else adapter.scale
+        # The range of a pair's two parts is not that of their difference.
+        has_range = known.scale.low is not None and known.scale.kind != "pair"
+        scale = known.scale if adapter.scale.kind == "real" and has_range else adapter.scale
         copied = {
             name: getattr(known, name) for name in (*TERMS, "format", "wildcards", "rewrite", "skip", "no_sentiment")
         }
