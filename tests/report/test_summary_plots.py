@@ -60,7 +60,9 @@ def test_books_of_different_lengths_share_an_axis(drawn):
 
 
 def test_a_topic_s_arc_runs_from_its_first_mention_to_its_last(drawn):
-    scores = pl.concat([book("a", 900)[300:600].with_columns(about=pl.lit("Ann")), book("a", 900).with_columns(about=pl.lit("Bo"))])
+    scores = pl.concat(
+        [book("a", 900)[300:600].with_columns(about=pl.lit("Ann")), book("a", 900).with_columns(about=pl.lit("Bo"))]
+    )
     (axes,) = drawn(scores, ["about", "part"])
     assert [tuple(line.get_xdata()[[0, -1]]) for line in axes.lines[:2]] == [(301, 600), (1, 900)]
 
