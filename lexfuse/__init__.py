@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from lexfuse.api.summarize import summarize
     from lexfuse.api.train import train
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "LexfuseError",
     "LexiconFeatures",

@@ -5,11 +5,15 @@
 Each page's commands run in turn at a terminal, in an empty folder with a copy of `examples`, using the `lexfuse` on
 PATH. A last line of `...` stands for the rest of an output. `python` blocks in the README and the tutorial are run too,
 and a page's `pycon` blocks are one Python session.
+
+Training rounds differently on each processor, so a check lets a decimal be off by 1 in its last place or by 1%, and passes
+over the hash of a lexicon that the page itself made.
 """
 
 import difflib
 import doctest
 import io
+import math
 import os
 import pty
 import re
@@ -30,6 +34,16 @@ _BLOCK = re.compile(r"(?ms)^```(console|pycon|python)\n(.*?)^```$")
 _COMMAND = re.compile(r"(?m)^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)")
 _UNSTEADY = re.compile(r"\x1b\[[\d;?]*\w|\r|Compiling the scorer.*\n")
 _SECONDS = re.compile(r"\d+\.\d s\b")
+_DECIMAL = re.compile(r"([-+]?\d+\.\d+)")
+_OWN_HASH = re.compile(r"(?<!bundled)(?<!auto)(?<!emotions)@[0-9a-f]{8}")
+
+
+def agree(shown: str, today: str) -> bool:
+    ours, theirs = (_DECIMAL.split(" ".join(_OWN_HASH.sub("@", page).split())) for page in (shown, today))
+    return ours[::2] == theirs[::2] and all(
+        math.isclose(float(one), float(other), rel_tol=0.01, abs_tol=1.01 / 10 ** len(one.partition(".")[2]))
+        for one, other in zip(ours[1::2], theirs[1::2], strict=True)
+    )
 
 
 def printed(command: str, folder: Path) -> list[str]:
@@ -87,6 +101,8 @@ def main(pages: tuple[Path, ...], write: bool) -> None:
     for page in pages or [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]:
         with TemporaryDirectory() as folder:
             old, new = page.read_text("utf-8"), rerun(page, Path(folder))
+        if not write and agree(old, new):
+            continue
         changes += difflib.unified_diff(old.splitlines(), new.splitlines(), page.name, "today", lineterm="", n=1)
         if write:
             page.write_text(new, "utf-8")

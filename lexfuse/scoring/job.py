@@ -111,7 +111,7 @@ class Job:
         coverage = f", {min(covered / coverable, 1):.0%} {what}" if coverable else ""
         skipped = f", {totals.skipped:,} bad rows skipped" if totals.skipped else ""
         rows = tally["parts"] if self.division else totals.rows
-        note(f"{rows:,} rows{coverage}{skipped}, {time.monotonic() - self.started:.1f} s")
+        note(f"{rows:,} row{'s' * (rows != 1)}{coverage}{skipped}, {time.monotonic() - self.started:.1f} s")
         languages = {key.removeprefix(_SCORED_AS): rows for key, rows in tally.most_common() if _SCORED_AS in key}
         if languages.keys() - {"en"}:
             note(f"Rows by language: {', '.join(f'{code} {rows:,}' for code, rows in languages.items())}")
