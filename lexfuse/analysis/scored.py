@@ -18,14 +18,16 @@ from lexfuse.corpus.read import Reading, place
 from lexfuse.errors import LexfuseError, MissingField
 from lexfuse.io.header import find_column
 from lexfuse.lexicon.calibration import CLASSES
+from lexfuse.lexicon.missing import NO_VALUE
 from lexfuse.progress import Progress
 
 note = logging.getLogger("lexfuse").info
 
 _COUNTS = ("tokens", "matched")
 _PROBABILITIES = ("p_negative", "p_positive")
-# How R, pandas, databases and spreadsheets save a missing value.
-_MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none"]
+# What statistics programs put in an empty cell. Under a lexicon with no range, a score may be 9 or 99.
+_CODES = [-99.0, 999.0, -999.0, 9999.0, -9999.0]
+_NO_VALUE = [each for each in NO_VALUE if each != "-"]  # An accountant's format shows 0 so.
 _THOUSANDS = r"^[0-9]{1,3}(?:[,.'’\s][0-9]{3})+$"
 
 
@@ -123,7 +125,9 @@ class ScoredRows:
                     text = text.str.replace_all("[^0-9]", "").zip_with(text.str.contains(_THOUSANDS), text)
                 number = text.str.replace_many([",", "−"], [".", "-"]).cast(pl.Float64, strict=False)
             bad = text.is_not_null() & ~number.is_finite().fill_null(False)
-            rows = self._replaced(rows, name, number, bad, "is no number; mend it")
+            rows = self._replaced(rows, name, number, bad, "is no number")
+            if not is_count and (coded := rows[name].is_in(_CODES).fill_null(False)).any():
+                rows = self._replaced(rows, name, rows[name], coded, "is a code for a missing score", "empty the cell")
         return rows
 
     def _with_class(self, rows: pl.DataFrame) -> pl.DataFrame:
@@ -132,7 +136,7 @@ class ScoredRows:
         names = _tidied(rows["polarity_class"])
         # Without probabilities it may be a field of the user's own, in scores from before there were classes.
         names = names.set(~names.is_in(CLASSES).fill_null(True) & rows["p_positive"].is_null(), None)
-        problem = f"is none of {', '.join(CLASSES)}; mend it"
+        problem = f"is none of {', '.join(CLASSES)}"
         return self._replaced(rows, "polarity_class", names, ~names.is_in(CLASSES).fill_null(True), problem)
 
     def _with_starts(self, rows: pl.DataFrame, periods: Periods) -> pl.DataFrame:
@@ -142,17 +146,20 @@ class ScoredRows:
         rows = periods.with_starts(rows, key)
         bad = rows[key].is_not_null() & rows.select(pl.coalesce(ORDERS)).to_series().is_null()
         how = f" {periods.order} first" if periods.order else ""
-        problem = f"is no date that can be read{how}; write it like 2024-01-31 or 2024-01-31T09:30+01:00"
-        return self._replaced(rows, key, rows[key].clear(len(rows)), bad, problem)
+        problem = f"is no date that can be read{how}"
+        remedy = "write it like 2024-01-31 or 2024-01-31T09:30+01:00"
+        return self._replaced(rows, key, rows[key].clear(len(rows)), bad, problem, remedy)
 
-    def _replaced(self, rows: pl.DataFrame, column: str, new: pl.Series, bad: pl.Series, problem: str) -> pl.DataFrame:
+    def _replaced(
+        self, rows: pl.DataFrame, column: str, new: pl.Series, bad: pl.Series, problem: str, remedy: str = "mend it"
+    ) -> pl.DataFrame:
         """The rows with a column replaced, but for the bad ones, which stop the run unless they may be skipped."""
         name = (self.by | self.values).get(column, column)
         for index in bad.arg_true():
-            found = f"{place(rows, index)}: the {name} {rows[column][index][:60]!r}"
+            found = f"{place(rows, index)}: the {name} {str(rows[column][index])[:60]!r}"
             if not self.reading.options.skip_bad:
-                raise LexfuseError(f"{found} {problem}, or leave such rows out with --skip-bad")
-            note(f"Skipped {found} {problem.partition('; ')[0]}")
+                raise LexfuseError(f"{found} {problem}; {remedy}, or leave such rows out with --skip-bad")
+            note(f"Skipped {found} {problem}")
             self._skipped += 1
         return rows.with_columns(new.alias(column)).filter(~bad)
 
@@ -163,7 +170,7 @@ def _fitting(names: list[str], pick: str) -> list[str]:
 
 
 def _tidied(cells: pl.Series) -> pl.Series:
-    return cells.str.strip_chars().str.to_lowercase().replace(_MISSING, None)
+    return cells.str.strip_chars().str.to_lowercase().replace(_NO_VALUE, None)
 
 
 def _holds_text(column: Carried | None) -> bool:

@@ -9,7 +9,7 @@ from typing import Any, TypeGuard
 import numpy as np
 import polars as pl
 
-from lexfuse.corpus.labels import as_numbers, check_one_scale, check_same_labels, is_label
+from lexfuse.corpus.labels import as_numbers, check_one_scale, check_same_labels, is_label, is_total
 from lexfuse.corpus.memory import corpora_in
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.read import read_fields
@@ -60,11 +60,14 @@ def labelled_batches(
     Rows without a label are counted and left out. A code that is not marked as `missing` is refused at the end.
     """
     name, codes = corpus_name(corpora), stated_codes(missing)
-    tallies, unlabelled = [], 0
+    tallies, unlabelled, sums = [], 0, dict[str, float]()
     for batch in read_fields(corpora, [label_field, *fields], options, optional=optional):
         given = batch.filter(is_label(batch[label_field]))
         own = {"label": as_numbers(given, label_field), "_written": given[label_field]}
         rows = given.select(pl.col("text").fill_null(""), *fields, *optional).with_columns(**own)
+        if len(rows):
+            above = sums.get(file := given["_file"][0], 0.0)
+            sums[file], rows = above + float(rows["label"].sum()), rows.remove(is_total(above))
         rows = rows.select("text", "label", pl.exclude("text", "label")).remove(pl.col("label").is_in(codes or ()))
         unlabelled += len(batch) - len(rows)
         if len(rows):

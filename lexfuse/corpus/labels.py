@@ -29,6 +29,14 @@ def is_label(written: pl.Series) -> pl.Series:
     return ~written.fill_null("").str.strip_chars().str.to_lowercase().is_in(NO_VALUE)
 
 
+def is_total(earlier: float) -> pl.Expr:
+    """A row with a caption for a text, whose label is the sum of the `earlier` batches' and of those above it."""
+    label = pl.col("label")
+    is_sum = (label.cum_sum() - 2 * label + earlier).abs() < 0.006
+    is_caption = pl.col("text").str.contains(r"(?i)^\s*(?:(?:grand )?total|sum|summe|gesamt)?[\s:]*$")
+    return is_sum & is_caption & (label.abs() > label.abs().shift().cum_max().fill_null(0)) & (label.abs() > 1)
+
+
 def as_numbers(batch: pl.DataFrame, field: str) -> pl.Series:
     """The labels of a batch from `read_fields`."""
     spelled = batch[field].str.strip_chars().str.to_lowercase().str.replace("−", "-", literal=True)

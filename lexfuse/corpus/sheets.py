@@ -26,6 +26,11 @@ def sheet_batches(workbook: IO[bytes], origin: str, request: Request) -> Iterato
         texts = [["" if cell is None else str(cell) for cell in row] for row in head]
         if any(map(any, texts)):
             filled[name] = find_header(texts, request.is_header), texts, chain(head, rows)
+    known = [header.names for header, *_ in filled.values() if header.known]
+    for name, (header, texts, rows) in filled.items():
+        if not header.known:  # The header of another sheet is one, whatever stands above it.
+            again = find_header(texts, lambda row: any(_trimmed(row) == _trimmed(each) for each in known), True)
+            filled[name] = again, texts, rows
     chosen = [name for name, (header, *_) in filled.items() if header.known] or list(filled)[:1]
     if len(filled) > 1 and filled[chosen[0]][0].known:
         others = ", ".join(repr(name) for name in filled if name not in chosen)
@@ -44,11 +49,12 @@ def _batches(
     rows: Iterator[tuple[int, Sequence[Any]]], header: Header, sheet: str | None, origin: str, request: Request
 ) -> Iterator[Batch]:
     """Rows go on as JSON objects, because a sheet's column too may hold numbers in one row and text in the next."""
-    given = header.names[: _width(header.names)]
+    given = _trimmed(header.names)
     names, held, size = distinct(given), [], 0
     named = {distinct([*given, "sheet"])[-1]: sheet} if sheet else {}
     for number, row in rows:
-        if not (width := _width(row)) or (width > 1 and list(row[:width]) == given):  # Tables pasted end to end.
+        width = len(cells := _trimmed(row))
+        if not width or (width > 1 and cells == given):  # Tables pasted end to end repeat their header.
             continue
         if width > len(names):
             names = distinct(given + [""] * (width - len(given)))
@@ -66,9 +72,11 @@ def _load(held: list[tuple[int, str, str | None]], origin: str, request: Request
     return replace(load_objects("".join(texts).encode(), lines, origin, request), first=first)
 
 
-def _width(cells: Sequence[Any]) -> int:
-    """Without the trailing empty cells."""
-    return max((number for number, cell in enumerate(cells, 1) if cell not in (None, "")), default=0)
+def _trimmed(row: Sequence[Any]) -> list[Any]:
+    cells = list(row)
+    while cells and cells[-1] in (None, ""):
+        cells.pop()
+    return cells
 
 
 def _spelled(cell: Any) -> str:

@@ -1,21 +1,20 @@
 """A user's corrections to a lexicon: words with a new value, and words to remove."""
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from lexfuse.errors import LexfuseError
 from lexfuse.io.files import StrPath
 from lexfuse.io.formats import refuse_unread_text
 from lexfuse.lexicon import headers
-from lexfuse.lexicon.cells import numbers
+from lexfuse.lexicon.cells import lack_value, numbers
 from lexfuse.lexicon.columns import Columns, find_columns, tidied, word_column
 from lexfuse.lexicon.entries import WILDCARD, check_words, is_total, normal_words
-from lexfuse.lexicon.grid import Grid, matches
+from lexfuse.lexicon.grid import Grid, Mask, matches
 from lexfuse.lexicon.inputs import files_of
 from lexfuse.lexicon.missing import missing_among
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
-
-_REMOVAL = r"(?i)^(?:|-|remove|delete|ignore|none|null|na|nan)$"
 
 
 def read_overrides(path: StrPath, options: ReadOptions = DEFAULTS) -> list[tuple[str, bool, float | None]]:
@@ -29,7 +28,7 @@ def read_overrides(path: StrPath, options: ReadOptions = DEFAULTS) -> list[tuple
         raise LexfuseError(f"{path}: has a header but no entries; list the words to change")
     check_words(grid.column(word), grid)
     words, cells = normal_words(grid.column(word)), grid.column(value)
-    values, stated = np.zeros(len(grid)), ~matches(cells, _REMOVAL)
+    values, stated = np.zeros(len(grid)), ~_are_removals(cells)
     values[stated] = numbers(cells.filter(stated), grid[stated], "give a value, or nothing to remove the word")
     grid.refuse(~np.isfinite(values), "{} is too large; give a value on the lexicon's scale", cells)
     kept = ~missing_among(values, options.missing, grid.origin)
@@ -44,6 +43,10 @@ def read_overrides(path: StrPath, options: ReadOptions = DEFAULTS) -> list[tuple
     return [(each, is_wildcard, value or None) for each, is_wildcard, value in sorted(set(rows))]
 
 
+def _are_removals(cells: pa.Array) -> Mask:
+    return lack_value(cells) | matches(cells, "(?i)^(?:remove|delete|ignore)$")
+
+
 def _body(grid: Grid) -> tuple[Grid, int, int]:
     """The rows below the header, and the columns of the words and their values."""
     columns = find_columns(grid, DEFAULTS)
@@ -52,7 +55,7 @@ def _body(grid: Grid) -> tuple[Grid, int, int]:
     if not columns.header or (columns.named_word is None and not headers.may_be_polarity(columns.header[-1])):
         # A word with no value is an entry here, and no title.
         first = int(np.searchsorted(grid.numbers, columns.grid.numbers[0]))
-        is_entry = matches(grid.column(1), _REMOVAL) & (pc.utf8_length(grid.column(0)).to_numpy() < 30)
+        is_entry = _are_removals(grid.column(1)) & (pc.utf8_length(grid.column(0)).to_numpy() < 30)
         columns = Columns(grid[is_entry | (np.arange(len(grid)) >= first)], [], columns.kinds, 0)
     word = word_column(columns, DEFAULTS)
     return columns.grid, word, _value_column(columns, word)

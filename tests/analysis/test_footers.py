@@ -49,6 +49,11 @@ def test_a_row_of_figures_that_was_not_scored_is_no_text_anywhere(count, figures
     assert count("\n".join([f"{HEADER.strip()},scored_as", *rows[:at], figures, *rows[at:], ""])) == 5
 
 
+def test_a_code_for_a_missing_score_is_no_score(count):
+    with pytest.raises(LexfuseError, match=r"line 2: the polarity '-999.0' is a code"):
+        count(f"{HEADER}f,-999,0,0\n{TEXTS}")
+
+
 def test_a_group_may_be_called_total(count):
     assert count("firm,polarity\nTotal,0.1\nShell,0.2\nEni,0.3\nTotal,0.6\n") == 4
     assert count("firm,polarity\nEni,0.1\nShell,0.2\nBP,0.3\n") == 3

@@ -45,6 +45,12 @@ def test_a_missing_value_code_stops_the_run_until_it_is_marked(command):
     assert "left out 1 row that has no 'label'" in marked.stderr
 
 
+@pytest.mark.parametrize("foot", ["Total,,12", ",Total:,12"])
+def test_a_row_of_totals_has_no_label(save, foot):
+    path = save("a.csv", f"id,text,label\n1,fine,5\n2,,5\n3,poor,2\n{foot}\n")
+    assert read_labelled([path], CorpusOptions())["label"].to_list() == [5, 5, 2]
+
+
 def test_huge_labels_get_one_line(command):
     stopped = command(rated([-1e308, 1e308]))
     assert stopped.exit_code == 1

@@ -49,6 +49,10 @@ def test_a_column_called_sheet_keeps_its_name(append, workbook):
     assert append(workbook(A=rows, B=rows))[1] == {"sheet_2": "B", "sheet": "cotton", "text": "a", "tokens": 1}
 
 
+def test_no_title_hides_a_header_that_another_sheet_has(read, workbook):
+    assert read(workbook(A=[["Saved by", "me"], ["text"], ["a"]], B=[["text"], ["b"]])) == ["a", "b"]
+
+
 def test_a_header_that_comes_again_is_no_row(read, workbook):
     assert read(workbook(A=[["id", "text"], [1, "a"], ["id", "text"], [2, "b"]])) == ["a", "b"]
 
