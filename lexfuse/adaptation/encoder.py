@@ -28,7 +28,7 @@ MAX_PIECES = 24
 PIECES_AT_ONCE = {"cpu": 1024, "cuda": 32_768}
 
 
-class Encoder:
+class SentenceEncoder:
     """`model` is a name on the Hugging Face hub, or a folder. No code or pickle that comes with it is run."""
 
     def __init__(self, model: str, device: torch.device) -> None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pyarrow as pa
 
 from lexfuse.adaptation.carrier import Carrier
-from lexfuse.adaptation.encoder import MODEL, Encoder
+from lexfuse.adaptation.encoder import MODEL, SentenceEncoder
 from lexfuse.adaptation.original import Original
 from lexfuse.errors import LexfuseError
 from lexfuse.fusion.device import choose_device
@@ -41,7 +41,7 @@ class Extension:
         if examples.listed < min(self._most, MIN_EXAMPLES):
             raise LexfuseError(f"{source.name}: has too few words to learn from; give at least {MIN_EXAMPLES}")
 
-        encoder, count = Encoder(self._model, self._device), len(examples.words)
+        encoder, count = SentenceEncoder(self._model, self._device), len(examples.words)
         vectors = encoder.embed([*examples.words, *words], self._progress)
         carrier = Carrier(examples, vectors[:count], self._device, self._seed, self._progress)
         name = name or f"{source.name}_{language if is_foreign else FORMAT}"

@@ -33,7 +33,7 @@ class Rater(Protocol):
 
 
 @dataclass(frozen=True)
-class About:
+class Description:
     design: str
     author_field: str | None  # None where the model takes no account of authors.
     whole_labels: bool
@@ -45,7 +45,7 @@ class About:
 
 @dataclass(frozen=True)
 class Model:
-    about: About
+    about: Description
     rater: Rater
 
     @property
@@ -121,7 +121,7 @@ def _read(archive: zipfile.ZipFile, path: StrPath) -> Model:
     header = json.loads(archive.read("model.json"))
     if header["format_version"] > FORMAT_VERSION:
         raise LexfuseError(f"{path}: was written by a newer lexfuse; upgrade to read it")
-    about = About(**{name: value for name, value in header.items() if not name.startswith("format")})
+    about = Description(**{name: value for name, value in header.items() if not name.startswith("format")})
     state = {Path(name).stem: _value(name, archive.read(name)) for name in archive.namelist() if name != "model.json"}
     model = Model(about, _restored(about.design, state))
     # Parts that do not fit each other fail here, and not halfway through a corpus.

@@ -9,7 +9,7 @@ import polars as pl
 from lexfuse import __version__
 from lexfuse.authorship.linear import Linear
 from lexfuse.authorship.reviews import has_text, require_authors, usable
-from lexfuse.authorship.saved import About, Model, Rater
+from lexfuse.authorship.saved import Description, Model, Rater
 from lexfuse.authorship.settings import DESIGNS, NEED_AUTHORS, TrainingSettings
 from lexfuse.errors import LexfuseError
 from lexfuse.progress import Progress, no_progress
@@ -51,7 +51,7 @@ def fit_model(
         log.info("%s: no row has an 'author', so %s learns from the text alone; see --author-field.", origin, design)
     rater = Linear.fit(train, progress) if design == "linear" else _fit_network(design, train, dev, settings, progress)
     labels = train["label"].to_numpy()
-    about = About(
+    about = Description(
         design=design,
         author_field=settings.author if design != "cnn" and train["author"].count() else None,
         whole_labels=bool(np.all((labels == labels.round()) & (np.abs(labels) < 2**53))),

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from lexfuse.errors import LexfuseError
-from lexfuse.evaluation.features import Vectors, label_vectors, two_sided
+from lexfuse.evaluation.features import WordFeatures, label_vectors, two_sided
 from lexfuse.lexicon import scales
 from lexfuse.lexicon.loaded import Lexicon
 
@@ -27,7 +27,7 @@ def entrants(lexica: Sequence[Lexicon], restrict_to: str | None, plain: bool) ->
     ]
 
 
-def vectors_of(lexicon: Lexicon) -> dict[str, Vectors]:
+def vectors_of(lexicon: Lexicon) -> dict[str, WordFeatures]:
     """By the name of its row in the benchmark. A fusion has two, for its beta and its mean."""
     if lexicon.table is None or lexicon.provenance is None:
         raise LexfuseError(f"the {lexicon.name}: has no scale, which bench needs; save it as a file, and name that")

@@ -11,7 +11,7 @@ from lexfuse.scoring.usage import Usage
 
 
 @dataclass(frozen=True)
-class Vectors:
+class WordFeatures:
     """A row for each entry, and the same with its positive and negative parts swapped, for negated matches."""
 
     plain: Floats
@@ -21,16 +21,16 @@ class Vectors:
         return usage.plain @ self.plain + usage.negated @ self.negated
 
 
-def signed(values: Floats) -> Vectors:
-    return Vectors(values[:, None], -values[:, None])
+def signed(values: Floats) -> WordFeatures:
+    return WordFeatures(values[:, None], -values[:, None])
 
 
-def two_sided(parts: Floats) -> Vectors:
+def two_sided(parts: Floats) -> WordFeatures:
     """For columns that start with the positive part and the negative."""
-    return Vectors(parts, parts[:, [1, 0, *range(2, parts.shape[1])]])
+    return WordFeatures(parts, parts[:, [1, 0, *range(2, parts.shape[1])]])
 
 
-def label_vectors(scale: Scale, labels: Floats) -> Vectors:
+def label_vectors(scale: Scale, labels: Floats) -> WordFeatures:
     match scale.kind:
         case "classes":
             return two_sided((labels / labels.sum(axis=1, keepdims=True))[:, [2, 0, 1]])
@@ -38,7 +38,7 @@ def label_vectors(scale: Scale, labels: Floats) -> Vectors:
             return two_sided(labels)
         case "ratings":
             ratings = scales.centred(scale, _as_many_each(np.sort(labels, axis=1)))
-            return Vectors(ratings, -ratings[:, ::-1])
+            return WordFeatures(ratings, -ratings[:, ::-1])
     return signed(scales.polarity(scale, labels))
 
 

@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from lexfuse.errors import LexfuseError
-from lexfuse.evaluation.features import Vectors
+from lexfuse.evaluation.features import WordFeatures
 from lexfuse.evaluation.statistics import accuracy_interval, macro_f1, paired_p, spearman
 from lexfuse.lexicon.scales import Floats
 from lexfuse.progress import Progress
@@ -30,7 +30,7 @@ class Contender:
     """A lexicon in the benchmark. A fusion has two rows, for its beta and its mean; a source has one."""
 
     scorer: Scorer
-    rows: dict[str, Vectors]
+    rows: dict[str, WordFeatures]
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ from lexfuse.scoring.scorer import COLUMNS, Scorer, Settings
 from lexfuse.text.codes import language_code
 from lexfuse.text.rules import rules_if_any
 
-Rows = NDArray[np.intp]
+RowNumbers = NDArray[np.intp]
 
 # If no more than one row in so many is foreign, they are scored sooner one by one than in a batch for each language.
 _STRAYS = 300
@@ -55,7 +55,7 @@ class Router(Scorer):
                     self._others[language] = self._load(language)
         return self._others[language]
 
-    def split(self, texts: pl.Series, stated: pl.Series | None = None) -> Iterator[tuple[Rows, Scorer | None]]:
+    def split(self, texts: pl.Series, stated: pl.Series | None = None) -> Iterator[tuple[RowNumbers, Scorer | None]]:
         """The rows of each language, and its scorer. `stated` may name some rows' languages."""
         languages = pl.Series(CODES).gather(self._detecting.run(utf8_of(texts)).counts[0, LANGUAGE])
         if stated is not None:
@@ -140,7 +140,7 @@ def _codes(stated: pl.Series) -> pl.Series:
     return stated.replace_strict(codes, default=None, return_dtype=pl.String)
 
 
-def _patched(scores: pl.DataFrame, patches: list[tuple[Rows, pl.DataFrame]]) -> pl.DataFrame:
+def _patched(scores: pl.DataFrame, patches: list[tuple[RowNumbers, pl.DataFrame]]) -> pl.DataFrame:
     """The scores, with some of their rows replaced."""
     if not patches:
         return scores
