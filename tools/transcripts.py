@@ -6,8 +6,8 @@ Each page's commands run in turn at a terminal, in an empty folder with a copy o
 PATH. A last line of `...` stands for the rest of an output. `python` blocks in the README and the tutorial are run too,
 and a page's `pycon` blocks are one Python session.
 
-Training rounds differently on each processor, so a check lets a decimal be off by 1 in its last place or by 1%, and passes
-over the hash of a lexicon that the page itself made.
+Training rounds differently on each processor, so a check lets a decimal be off by 1 in its last place or by 1%, and
+passes over the hash of a lexicon that the page itself made.
 """
 
 import difflib
