@@ -9,6 +9,7 @@ from lexfuse.text.codes import language_code
 AnySource = TypeVar("AnySource")
 
 BUNDLED_FUSION = Path(__file__).with_name("fused.parquet")
+EMOTIONS = Path(__file__).with_name("emotions.parquet")
 LANGUAGES = Path(__file__).with_name("languages")
 CLUES = LANGUAGES / "clues.npy"  # What tells the languages apart.
 DIGESTS = LANGUAGES / "digests.txt"  # Of the other languages' files, so that a signature need not read them.

@@ -11,7 +11,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from lexfuse.data import bundle_of
+from lexfuse.data import EMOTIONS, bundle_of
 from lexfuse.errors import LexfuseError, NotText, UnreadFormat
 from lexfuse.io.decoding import decode
 from lexfuse.io.inputs import MAX_WHOLE_MEMBERS, WholeFile, read_whole
@@ -97,6 +97,10 @@ def files_of(source: Any, encoding: str | None = None) -> list[list[File]]:
     if fusion := bundle_of(source):
         (file,) = _opened(fusion.with_name("sources.parquet"), None)
         return [[replace(file, origin=source, path=PurePath("bundled"))]]
+    if source == EMOTIONS.stem:
+        if Path(source).exists():
+            logging.getLogger("lexfuse").info(f"{source}: is the bundled lexicon; to read your own, give ./{source}")
+        return [[replace(file, origin=source) for file in _opened(EMOTIONS, None)]]
     is_folder = source != "-" and Path(source).is_dir()
     groups = _folder(Path(source), encoding, depth=3) if is_folder else [_opened(source, encoding)]
     if not any(groups):

@@ -73,7 +73,7 @@ def category_layers(
         if in_context:  # The rules need to know which words are faint.
             sizes = np.zeros(len(categories.words))
             np.maximum.at(sizes, categories.entries, np.abs(categories.weights))
-            layer = Layer(replace(entries, values=sizes), rules, replace(counted, weights=weights), owner)
+            layer = Layer(replace(entries, values=sizes), rules.for_categories, replace(counted, weights=weights), owner)
         else:  # As in LIWC, a phrase counts as many times as it has words.
             words = np.array([word.count(" ") + 1 for word in counted.words], int)[counted.entries]
             weights = np.where(counted.is_mean[counted.columns], weights, weights * words)

@@ -50,6 +50,7 @@ _KEYS = {
     },
 }
 _SEGMENTER_WORDS = 20_000
+_CANCELS_WITHIN = 4
 _MAX_FACTOR = 10
 _MAX_WINDOW = 1000
 _WHOLE_SENTENCE = 1 << 30
@@ -97,6 +98,21 @@ class Rules:
     def plain(self) -> "Rules":
         """The spelling alone."""
         return replace(self, name="plain", rules=(), carried_by=())
+
+    @property
+    def for_categories(self) -> "Rules":
+        """A category has no opposite, so its words are read as complaints are: "too scared" is more fear, not less.
+
+        A rule that turns a polarity round cancels such a word outright, and so is trusted only close by. One that
+        needs to tell a complaint from praise ("cured") is left out.
+        """
+
+        def adapted(rule: Rule) -> Rule:
+            factors = rule.on_negative or rule.factors
+            ahead = min(rule.ahead, _CANCELS_WITHIN) if min(factors) <= 0 else rule.ahead
+            return replace(rule, ahead=ahead, factors=factors, on_negative=())
+
+        return replace(self, rules=tuple(adapted(r) for r in self.rules if not (r.on_negative and r.factors == (1,))))
 
     @property
     def words(self) -> list[str]:
