@@ -9,6 +9,10 @@ class LexfuseError(Exception):
     """Bad input or a failed run, as one line: `FILE, line N: what is wrong; what to do`."""
 
 
+class WrongUsage(LexfuseError):
+    """Options that no input could make right. The command exits with status 2, and with 1 for any other error."""
+
+
 class NotText(LexfuseError):
     """Bytes that are no text in the encoding that was named or found."""
 

@@ -76,6 +76,7 @@ class SentimentIntensityAnalyzer:
     def lexicon(self) -> dict[str, float]:
         """Each word's value on VADER's scale, from -4 to 4. A change to it counts from the next text on.
 
+        >>> analyzer = lexfuse.vader.SentimentIntensityAnalyzer()
         >>> del analyzer.lexicon["sick"]
         """
         if self._lexicon is None:
@@ -92,7 +93,7 @@ class SentimentIntensityAnalyzer:
 
         A blank text scores 0, and NaN one that is missing or in a language with no bundle.
 
-        >>> analyzer.polarity_scores("It is Tuesday")
+        >>> lexfuse.vader.SentimentIntensityAnalyzer().polarity_scores("It is Tuesday")
         {'neg': 0.0, 'neu': 1.0, 'pos': 0.0, 'compound': 0.0}
         """
         if self._lexicon is not None and self._lexicon.has_changed:

@@ -9,7 +9,7 @@ import polars as pl
 
 from lexfuse.analysis.dates import ORDERS, check_timezone, local_times
 from lexfuse.corpus.read import place
-from lexfuse.errors import LexfuseError
+from lexfuse.errors import LexfuseError, WrongUsage
 
 # Each name of a unit, and polars' own.
 _UNITS = {"min": "m", "minute": "m", "hour": "h", "day": "d", "week": "w", "month": "mo", "quarter": "q", "year": "y"}
@@ -22,7 +22,7 @@ class Periods:
     def __init__(self, every: str, timezone: str | None = None, order: str | None = None) -> None:
         found = re.fullmatch(r"([1-9][0-9]{0,2})?\s*([a-z]+?)s?", every.strip().lower())
         if not found or found[2] not in _UNITS:
-            raise LexfuseError(f"--every {every}: is no period; give one such as 15min, 1h, 1d, 1w, 1mo, 1q or 1y")
+            raise WrongUsage(f"--every {every}: is no period; give one such as 15min, 1h, 1d, 1w, 1mo, 1q or 1y")
         self.every = f"{found[1] or 1}{_UNITS[found[2]]}"
         self.timezone = "UTC" if timezone is None or timezone.upper() == "UTC" else timezone
         check_timezone(self.timezone)
@@ -37,11 +37,11 @@ class Periods:
         cls, every: str | None, timezone: str | None, day_first: bool | None, year_first: bool
     ) -> "Periods | None":
         if year_first and day_first is not None:
-            raise LexfuseError("dates have one order; give only one of --day-first, --month-first and --year-first")
+            raise WrongUsage("dates have one order; give only one of --day-first, --month-first and --year-first")
         order = "year" if year_first else None if day_first is None else "day" if day_first else "month"
         if every is None and (timezone or order):
             option = f"--{order}-first" if order else "--timezone"
-            raise LexfuseError(f"{option} applies to periods; add one, such as --every 1d")
+            raise WrongUsage(f"{option} applies to periods; add one, such as --every 1d")
         return None if every is None else cls(every, timezone, order)
 
     def date_key(self, rows: pl.DataFrame, keys: Sequence[str]) -> str:

@@ -19,7 +19,7 @@ from lexfuse.corpus.batch import Request, Rows
 from lexfuse.corpus.memory import corpora_in
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.read import Reading, place
-from lexfuse.errors import LexfuseError
+from lexfuse.errors import LexfuseError, WrongUsage
 from lexfuse.io.inputs import input_file
 from lexfuse.lexicon.options import listed
 from lexfuse.progress import Progress
@@ -55,7 +55,7 @@ class TwoSides:
         progress: Progress,
     ) -> None:
         if len(corpora) != (1 if by else 2) or (between is not None and not by):
-            raise LexfuseError("give two corpora, or one with --by FIELD and perhaps --between A B")
+            raise WrongUsage("give two corpora, or one with --by FIELD and perhaps --between A B")
         if len(scorer.lexica) > 1:
             names = listed([each.name for each in scorer.lexica])
             raise LexfuseError(f"a shift is under one lexicon, not {names}; choose one, or fuse them")
@@ -161,7 +161,7 @@ def _contributions(words: pl.DataFrame, texts: dict[str, int]) -> pl.DataFrame:
 def _chosen(between: Sequence[object] | None, by: str) -> list[str]:
     values = [each if isinstance(each, str) else json.dumps(each) for each in between or ()]
     if between is not None and not len(values) == len(set(values)) == 2:
-        raise LexfuseError(f"--between {' '.join(values)}: needs two different values of {by!r}")
+        raise WrongUsage(f"--between {' '.join(values)}: needs two different values of {by!r}")
     return values
 
 

@@ -1,25 +1,17 @@
-import json
-import logging
-
-import polars as pl
 import pyarrow as pa
 
-from lexfuse import __version__
 from lexfuse.api.arguments import Corpus, reading_of
+from lexfuse.authorship.author_table import author_table, write_authors
 from lexfuse.authorship.profiles import profile_authors
-from lexfuse.authorship.reviews import read_reviews, require_authors, usable
+from lexfuse.authorship.reviews import read_reviews, usable
 from lexfuse.authorship.settings import TrainingSettings
 from lexfuse.corpus.labelled import MissingCodes, corpus_name, training_corpora
 from lexfuse.corpus.options import CorpusOptions
-from lexfuse.corpus.stream import append_columns
 from lexfuse.fusion.device import choose_device
 from lexfuse.io.files import StrPath
-from lexfuse.io.output import output_format
 from lexfuse.progress import Progress, no_progress
 from lexfuse.report.authors import plot_authors
-from lexfuse.report.canvas import check_plot
-
-FORMAT_VERSION = 1
+from lexfuse.report.canvas import check_results
 
 
 def authors(
@@ -41,34 +33,21 @@ def authors(
 
     The output `-` is standard output. The schema's metadata holds, under `lexfuse`, the labels that `ratings` counts.
 
-    >>> lexfuse.authors("reviews.csv", label_field="stars", author_field="user").to_pandas()
+    >>> shops = lexfuse.authors("examples/reviews.csv", author_field="shop")
+    >>> dict(zip(shops["author"].to_pylist(), shops["reviews"].to_pylist()))
+    {'north': 6, 'south': 6}
     """
     corpora = training_corpora(corpus)
     settings, origin = TrainingSettings(author_field=author_field, seed=seed), corpus_name(corpora)
-    if output is not None:
-        output_format(output, to)
-    check_plot(plot, corpora, beside=output)
+    check_results(output, to, plot, corpora)
     device = choose_device(gpu)
-    options = reading_of(corpus_options, text_field)
-    reviews = usable(read_reviews(corpora, options, label_field, settings, missing), origin)
-    require_authors(reviews, settings.author, origin, "the network")
-    if unsigned := reviews["author"].null_count():
-        logging.getLogger("lexfuse").info(f"Reviews without an author, used only to weigh terms: {unsigned:,}")
-
-    profiles = profile_authors(reviews, origin, seed, device, progress)
-    about = {"format_version": FORMAT_VERSION, "kind": "authors", "labels": profiles.labels, "reviews": len(reviews)}
-    metadata = {"lexfuse": json.dumps(about | {"seed": seed, "lexfuse_version": __version__})}
-    table = profiles.authors.to_arrow(compat_level=pl.CompatLevel.oldest()).replace_schema_metadata(metadata)
+    reviews = usable(
+        read_reviews(corpora, reading_of(corpus_options, text_field), label_field, settings, missing), origin
+    )
+    profiles = profile_authors(reviews, origin, settings, device, progress)
+    table = author_table(profiles.authors, profiles.labels, len(reviews), seed)
     if plot is not None:
         plot_authors(profiles, plot)
     if output is not None:
-        _write(table, metadata, output, to)
+        write_authors(table, output, to)
     return table
-
-
-def _write(table: pa.Table, metadata: dict[str, str], output: StrPath, to: str | None) -> None:
-    def version(batch: pl.DataFrame) -> pl.DataFrame:
-        # Text formats have no room for metadata.
-        return pl.repeat(FORMAT_VERSION, len(batch), eager=True).to_frame("format_version")
-
-    append_columns([table], version, CorpusOptions(text_field="author"), output=output, to=to, metadata=metadata)

@@ -10,9 +10,8 @@ from lexfuse.authorship.settings import TrainingSettings
 from lexfuse.corpus.labelled import MissingCodes
 from lexfuse.corpus.memory import corpora_in
 from lexfuse.corpus.options import CorpusOptions
-from lexfuse.errors import LexfuseError
-from lexfuse.evaluation.agreement import agreement_rows
-from lexfuse.evaluation.datasets import datasets_of, results_table
+from lexfuse.evaluation.benchmark import Benchmark, kinds_among
+from lexfuse.evaluation.datasets import datasets_of
 from lexfuse.io.files import StrPath
 from lexfuse.lexicon.loaded import Lexica, WordValues
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
@@ -50,39 +49,20 @@ def bench(
     macro-F1, kappa and Spearman's correlation with their intervals, the `confusion` matrix and the words most `blamed`.
     On a folder with `train.*` and `test.*`, a classifier is fitted to each lexicon's features, as in the paper.
 
-    >>> lexfuse.bench("tweets.csv", ["bundled", "mine.csv"], label_field="sentiment").to_pandas()
+    >>> found = lexfuse.bench("examples/posts.csv", ["bundled", "examples/my-words.csv"], label_field="label")
+    >>> [(row["lexicon"], row["accuracy"] > 0.6) for row in found.to_pylist()]
+    [('bundled', True), ('my-words', False)]
     """
     found, text = datasets_of(corpora_in(datasets)), TextOptions(language, plain, average, numbers, override)
     models = [os.fspath(each) for each in ([model] if isinstance(model, str | os.PathLike) else model)]
-    settings, reading = training_settings or TrainingSettings(), reading_of(corpus_options, text_field)
     check_plot(plot, [*as_list(lexicon), override, *(file for each in found for file in each.splits.values())])
     of_lexica = found if names_lexicon(lexicon) or not models else []
-    has_files, has_folders = (any(each.has_train == wanted for each in of_lexica) for wanted in (False, True))
-    if has_files and restrict_to:
-        raise LexfuseError("--restrict-to: is for a folder with train.* and test.*; leave it out, or give one")
-    if neutral_labels and not has_files:
-        raise LexfuseError("--neutral-labels: is for a lexicon on one labelled file; leave it out, or give one")
+    has_files, has_folders = kinds_among(of_lexica, restrict_to, neutral_labels)
     scorers = scorers_apart(lexicon, options, text) if has_files else {}
     lexica = contenders(lexicon, restrict_to, options, text) if has_folders else []
-    fields: list[str] = []
-    # Each is imported only if it is used, as scikit-learn and the models are slow to load.
-    if lexica:
-        from lexfuse.evaluation.protocol import lexicon_rows
-    if models:
-        from lexfuse.evaluation.models import model_fields, model_rows
-
-        fields = model_fields(models, settings)
-
-    rows, codes = [], options.missing if missing is None else missing
-    for dataset in found:
-        frames = dataset.read(reading, label_field, fields, codes, with_dev=bool(models))
-        if lexica and dataset.has_train:
-            rows += lexicon_rows(dataset.name, frames["train"], frames["test"], lexica, progress)
-        elif scorers:
-            rows += agreement_rows(dataset.name, frames["test"], scorers, neutral_labels)
-        if models:
-            rows += model_rows(dataset.name, frames, models, settings, progress)
-    table = results_table(rows)
+    benchmark = Benchmark(scorers, neutral_labels, lexica, models, training_settings or TrainingSettings())
+    codes = options.missing if missing is None else missing
+    table = benchmark.table(found, reading_of(corpus_options, text_field), label_field, codes, progress)
     if plot is not None:
         plot_benchmark(table, plot)
     return table

@@ -17,7 +17,6 @@ def cite(
 
     `source` is a lexicon, scores in Parquet, xlsx or an Arrow table, or the signature that a run printed.
 
-    >>> import lexfuse
     >>> "SentiVAE (Hoyle et al., 2019)" in " ".join(lexfuse.cite().split())
     True
     """

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from lexfuse.api.job import compiled
 from lexfuse.api.scorer import as_list, scorer_of
 from lexfuse.data import bundle_of, in_language
-from lexfuse.errors import LexfuseError
+from lexfuse.errors import WrongUsage
 from lexfuse.evaluation.contenders import entrants, vectors_of
 from lexfuse.lexicon.loaded import Lexica
 from lexfuse.lexicon.loading import lexica_of_table, load_lexica
@@ -34,7 +34,7 @@ def contenders(
 ) -> "list[Contender]":
     """A bundle brings its sources along."""
     if text.override or isinstance(lexicon, Scorer):
-        raise LexfuseError("a folder's benchmark needs whole lexica; with --override or a scorer, name one file")
+        raise WrongUsage("a folder's benchmark needs whole lexica; with --override or a scorer, name one file")
     from lexfuse.evaluation.protocol import Contender
 
     named = [in_language(each, text.bundle_language) for each in as_list(lexicon)]

@@ -10,7 +10,7 @@ from lexfuse.corpus.memory import corpora_in
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.read import read_fields
 from lexfuse.data import bundle_of, if_bundled, in_language
-from lexfuse.errors import LexfuseError
+from lexfuse.errors import LexfuseError, WrongUsage
 from lexfuse.io.files import StrPath
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
 from lexfuse.lexicon.read import LexiconSource, read_lexica
@@ -44,9 +44,9 @@ def extend(
     >>> proposals = lexfuse.extend("bundled", corpus="examples/posts.csv")  # doctest: +SKIP
     """
     if language is None and corpus is None:
-        raise LexfuseError("extend needs new words to give values to; give --language, --corpus or both")
+        raise WrongUsage("extend needs new words to give values to; give --language, --corpus or both")
     if words < 1:
-        raise LexfuseError(f"--words {words}: is too few; give a number such as 30000")
+        raise WrongUsage(f"--words {words}: is too few; give a number such as 30000")
     language = None if language is None else checked_code(language)
     corpora = [] if corpus is None else corpora_in(corpus, strings_are_texts=True)
     if output is not None:

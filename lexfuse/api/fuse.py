@@ -42,7 +42,7 @@ def fuse(
     `trust` sets the weight of lexica by name, and `calibrate` fits the others' to one labelled corpus or to a list.
     `language` lets lexica of different languages be fused, and names the language of the result.
 
-    >>> fused = fuse(["bundled", "examples/my-words.csv"], trust={"vader": 2})
+    >>> fused = lexfuse.fuse(["bundled", "examples/my-words.csv"], trust={"vader": 2})
     >>> fused.column_names[:2]
     ['word', 'polarity']
     """

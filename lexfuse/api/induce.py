@@ -10,7 +10,7 @@ from lexfuse.api.arguments import Corpus, reading_of
 from lexfuse.corpus.labelled import MissingCodes, corpus_name, labelled_batches, training_corpora
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.data import bundle_of, bundled_fusion
-from lexfuse.errors import LexfuseError
+from lexfuse.errors import WrongUsage
 from lexfuse.io.files import StrPath
 from lexfuse.lexicon.read import LexiconSource, as_sources, read_table
 from lexfuse.lexicon.schema import provenance_of
@@ -40,11 +40,13 @@ def induce(
     Values start from the lexica `beside`, and move as far as the labels insist. Each corpus of a list may have a scale
     of its own. `method="ratio"` gives each term its log-count ratio instead.
 
-    >>> domain = lexfuse.induce("reviews.csv", label_field="stars")
-    >>> lexfuse.score("new-reviews.csv", lexfuse.fuse(["bundled", domain]))
+    >>> railway = lexfuse.induce("examples/posts.csv", label_field="label", name="railway")
+    >>> lexfuse.info(railway)["lexicon"].to_pylist()
+    ['railway']
+    >>> adapted = lexfuse.fuse(["bundled", railway])  # doctest: +SKIP
     """
     if method not in ("ridge", "ratio"):
-        raise LexfuseError(f"--method {method}: is not a way to induce a lexicon; choose ridge or ratio")
+        raise WrongUsage(f"--method {method}: is not a way to induce a lexicon; choose ridge or ratio")
     corpora, others = training_corpora(corpus), as_sources(beside) or ["bundled"]
     if output is not None:
         check_target(output, to, [*corpora, *others])

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from lexfuse.api.scorer import as_list, names_lexicon, scorer
-from lexfuse.errors import LexfuseError
+from lexfuse.errors import LexfuseError, WrongUsage
 from lexfuse.io.files import StrPath
 from lexfuse.lexicon.loaded import Lexica
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
@@ -28,7 +28,7 @@ def job_of(
         chosen = compiled(None if is_general else lexicon, text, options, explain)
         return _by_language(chosen, language_field) if language_field else Job(chosen.signature, chosen)
     if names_lexicon(lexicon) or language_field or _has_settings(text, options, explain):
-        raise LexfuseError("--model scores without a lexicon or text rules; leave out either it or them")
+        raise WrongUsage("--model scores without a lexicon or text rules; leave out either it or them")
     from lexfuse.authorship.saved import load_model
 
     loaded = load_model(model)
@@ -38,13 +38,13 @@ def job_of(
 def divided(job: Job, unit: str | int | None, about: About | None, about_field: str | None) -> Job:
     division = Division(unit, None if about is None else topics_of(about), about_field)
     if division and job.model:
-        raise LexfuseError("--model rates whole texts; leave out either it or --unit, --about and --about-field")
+        raise WrongUsage("--model rates whole texts; leave out either it or --unit, --about and --about-field")
     return replace(job, signature=job.signature + division.signature, division=division)
 
 
 def _by_language(chosen: Scorer, field: str) -> Job:
     if not isinstance(chosen, Router):
-        raise LexfuseError("--language-field picks a bundled lexicon for each row; leave out -l and --language")
+        raise WrongUsage("--language-field picks a bundled lexicon for each row; leave out -l and --language")
     return Job(f"{chosen.signature}|language-field:{field}", chosen, language_field=field)
 
 

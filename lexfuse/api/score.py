@@ -13,7 +13,7 @@ from lexfuse.corpus.memory import corpora_in
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.read import Totals
 from lexfuse.corpus.stream import append_columns, appended_batches, appended_table
-from lexfuse.errors import LexfuseError
+from lexfuse.errors import WrongUsage
 from lexfuse.io.files import StrPath, check_output, names_folder
 from lexfuse.lexicon.loaded import Lexica, WordValues
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
@@ -73,7 +73,7 @@ def score(
     """
     to_folder = names_folder(output)
     if scheduler and not to_folder:
-        raise LexfuseError("--scheduler writes one output for each shard; name a folder for them, as in -o out/")
+        raise WrongUsage("--scheduler writes one output for each shard; name a folder for them, as in -o out/")
     check_output(None if to_folder else output, [*as_list(lexicon), model, language, override, topics_file(about)])
     text = TextOptions(language, plain, average, numbers, override, categories)
     job = divided(job_of(lexicon, model, explain, options, text, language_field), unit, about, about_field)

@@ -46,7 +46,6 @@ def shift(
     or whose two are named in `between`. `top` is the number of words in the plot.
     `category` compares the means of one of the lexicon's categories instead.
 
-    >>> import lexfuse
     >>> words = lexfuse.shift(["good tea"], ["cold tea"], {"good": 0.5, "cold": -1})
     >>> words.select(["word", "contribution"]).to_pylist()
     [{'word': 'cold', 'contribution': -0.5}, {'word': 'good', 'contribution': -0.25}]

@@ -1,5 +1,6 @@
 """Each author's place in the network, with the ratings and terms that explain it."""
 
+import logging
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,8 @@ import torch
 from lexfuse.authorship.embedding import embed
 from lexfuse.authorship.names import Numbering
 from lexfuse.authorship.network import NEGATIVE, POSITIVE, Network, bigram_counts
-from lexfuse.authorship.reviews import Levels, rating_counts
+from lexfuse.authorship.reviews import Levels, rating_counts, require_authors
+from lexfuse.authorship.settings import TrainingSettings
 from lexfuse.errors import LexfuseError
 from lexfuse.progress import Progress
 
@@ -27,8 +29,11 @@ class Profiles:
 
 
 def profile_authors(
-    reviews: pl.DataFrame, origin: str, seed: int, device: torch.device, progress: Progress
+    reviews: pl.DataFrame, origin: str, settings: TrainingSettings, device: torch.device, progress: Progress
 ) -> Profiles:
+    require_authors(reviews, settings.author, origin, "the network")
+    if unsigned := reviews["author"].null_count():
+        logging.getLogger("lexfuse").info(f"Reviews without an author, used only to weigh terms: {unsigned:,}")
     names, labels = Numbering.of(reviews["author"]), reviews["label"].to_numpy()
     author, levels = names(reviews["author"]), Levels.of(labels)
     bigrams, counts = bigram_counts(reviews, progress)
@@ -37,7 +42,7 @@ def profile_authors(
         raise LexfuseError(f"{origin}: too few pairs of words recur to link authors to both polarities; add reviews")
     first_author = 2 + len(network.terms)
     edges = network.edges(np.arange(2, first_author), first_author)
-    vectors = embed(edges, first_author + len(names), seed, device, progress)
+    vectors = embed(edges, first_author + len(names), settings.seed, device, progress)
 
     subjective = counts[:, network.terms]
     terms = pl.DataFrame(

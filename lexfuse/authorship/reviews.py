@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from lexfuse.authorship.settings import TrainingSettings
-from lexfuse.corpus.labelled import MissingCodes, read_labelled, read_splits
+from lexfuse.corpus.labelled import MissingCodes, dataset_splits, is_folder, read_labelled, read_splits
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.errors import LexfuseError
 
@@ -31,6 +31,12 @@ def read_reviews(
 ) -> pl.DataFrame:
     rows = read_labelled(corpora, options, label_field, *_author_fields(label_field, settings), missing=missing)
     return as_reviews(rows, settings.author)
+
+
+def training_splits(dataset: object, dev: object | None) -> dict[str, Any]:
+    """Those of a folder, or else one corpus as `train`. A `dev` that is given replaces the folder's."""
+    splits: dict[str, Any] = dict(dataset_splits(dataset)) if is_folder(dataset) else {"train": dataset}
+    return splits if dev is None else splits | {"dev": dev}
 
 
 def read_review_splits(

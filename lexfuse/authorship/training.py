@@ -11,7 +11,7 @@ from lexfuse.authorship.linear import Linear
 from lexfuse.authorship.reviews import has_text, require_authors, usable
 from lexfuse.authorship.saved import Description, Model, Rater
 from lexfuse.authorship.settings import DESIGNS, NEED_AUTHORS, TrainingSettings
-from lexfuse.errors import LexfuseError
+from lexfuse.errors import LexfuseError, WrongUsage
 from lexfuse.progress import Progress, no_progress
 
 log = logging.getLogger("lexfuse")
@@ -24,12 +24,12 @@ def check_designs(designs: list[str], settings: TrainingSettings) -> None:
             raise LexfuseError(f"{design}: is no design of model; choose from {', '.join(DESIGNS)}")
     if settings.vectors is not None:
         if not any(design.startswith("cnn") for design in designs):
-            raise LexfuseError("only the CNNs use word vectors; add --model cnn, or leave out --vectors")
+            raise WrongUsage("only the CNNs use word vectors; add --model cnn, or leave out --vectors")
         if not Path(settings.vectors).exists():
             raise LexfuseError(f"{settings.vectors}: does not exist; give --vectors a word2vec or GloVe text file")
     if settings.gpu:
         if set(designs) <= {"linear"}:
-            raise LexfuseError("--gpu: only stacked and the CNNs are trained on a GPU; leave it out")
+            raise WrongUsage("--gpu: only stacked and the CNNs are trained on a GPU; leave it out")
         from lexfuse.fusion.device import choose_device
 
         choose_device(settings.gpu)

@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from lexfuse import __version__
-from lexfuse.errors import LexfuseError
+from lexfuse.errors import LexfuseError, WrongUsage
 from lexfuse.io.printable import printable
 
 COMMANDS = [
@@ -63,7 +63,8 @@ class Commands(click.Group):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             ctx.exit(0)
         except LexfuseError as error:
-            raise click.ClickException(printable(str(error))) from error
+            click.ClickException(printable(str(error))).show()
+            ctx.exit(2 if isinstance(error, WrongUsage) else 1)
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
             raise click.ClickException(printable(f"{place}{error.strerror or error}")) from error

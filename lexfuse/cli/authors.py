@@ -1,4 +1,3 @@
-import json
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -50,9 +49,10 @@ def authors(corpora: tuple[str, ...], output: str | None, to: str | None, top: i
 def _print_extremes(table: "pa.Table", top: int) -> None:
     import polars as pl
 
+    from lexfuse.authorship.author_table import counted_labels
     from lexfuse.authorship.profiles import extremes
 
-    labels = " ".join(f"{label:g}" for label in json.loads(table.schema.metadata[b"lexfuse"])["labels"])
+    labels = " ".join(f"{label:g}" for label in counted_labels(table))
     shown = pl.DataFrame(table).drop("vector").with_columns(pl.col("terms").list.join(", "))
     for side, listed in zip(("positive", "negative"), extremes(shown, top), strict=True):
         if len(listed):

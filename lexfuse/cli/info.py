@@ -6,7 +6,6 @@ import click
 from lexfuse.cli.reading import reading_options
 from lexfuse.cli.rules import bundle_option
 from lexfuse.cli.terminal import print_table
-from lexfuse.data import bundle_of, in_language
 from lexfuse.io.printable import printable
 from lexfuse.lexicon.options import ReadOptions
 
@@ -27,7 +26,7 @@ def info(file: str | None, as_json: bool, language: str | None, options: ReadOpt
     """
     from lexfuse.api.info import info
 
-    table = info(file or str(bundle_of(in_language("bundled", language))), language=language, options=options)
+    table = info(file, language=language, options=options)
     summary = {name.decode(): value.decode() for name, value in table.schema.metadata.items()}
     sources, rows = table.to_pylist(), int(summary["rows"])
     if as_json:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from lexfuse.cli.terminal import print_table
-from lexfuse.errors import LexfuseError
+from lexfuse.errors import WrongUsage
 from lexfuse.lexicon.options import OUTPUT_FORMATS, ReadOptions
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ def show_lexicon(table: "pa.Table", output: str | None = None, to: str | None = 
 
     at_terminal = output is None and sys.stdout.isatty()
     if at_terminal and to in ("parquet", "xlsx"):
-        raise LexfuseError(f"--to {to}: is not text; name a file with -o")
+        raise WrongUsage(f"--to {to}: is not text; name a file with -o")
     if not at_terminal or to:
         write_lexicon(table, output, to, categories)
         return

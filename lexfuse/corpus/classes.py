@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from lexfuse.corpus.labels import in_words, listed
-from lexfuse.errors import LexfuseError
+from lexfuse.errors import LexfuseError, WrongUsage
 from lexfuse.lexicon.calibration import CLASSES
 
 # Labels within this share of the scale's length from its middle are neutral: 3 of five stars, 5 and 6 of ten.
@@ -20,7 +20,7 @@ def label_classes(rows: pl.DataFrame, neutral: tuple[float, float] | None, origi
         )
     low, high = neutral
     if not low <= high:
-        raise LexfuseError(f"--neutral-labels {low:g} {high:g}: the lower label comes first")
+        raise WrongUsage(f"--neutral-labels {low:g} {high:g}: the lower label comes first")
     labels = rows["label"].to_numpy()
     classes = (labels > high).astype(int) - (labels < low)
     if np.ptp(classes) == 0:

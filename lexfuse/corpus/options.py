@@ -8,6 +8,13 @@ INPUT_FORMATS = ("jsonl", "json", "csv", "tsv", "parquet", "xlsx", "subtitles", 
 
 @dataclass(frozen=True)
 class CorpusOptions:
+    """How to read a corpus where its file leaves doubt.
+
+    >>> from lexfuse.corpus.options import CorpusOptions
+    >>> len(lexfuse.score("examples/posts.csv", corpus_options=CorpusOptions(encoding="utf-8", skip_bad=True)))
+    72
+    """
+
     text_field: str | None = None  # None takes `text`, in any letter case.
     format: str | None = None  # One of INPUT_FORMATS; None goes by the name and the content.
     skip_bad: bool = False

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
-import pyarrow as pa
 
 from lexfuse.corpus.labelled import MissingCodes, dataset_splits, is_folder, read_labelled, read_splits
 from lexfuse.corpus.options import CorpusOptions
@@ -39,10 +38,3 @@ def datasets_of(corpora: Sequence[Any]) -> list[Dataset]:
         Dataset(name, dict(dataset_splits(corpus, tested=True)) if is_folder(corpus) else {"test": corpus})
         for name, corpus in zip(short if len(set(short)) == len(short) else long, corpora, strict=True)
     ]
-
-
-def results_table(rows: Sequence[dict[str, Any]]) -> pa.Table:
-    """Rows of several kinds in one table, with the columns that name a row first."""
-    columns = dict.fromkeys(column for row in rows for column in row)
-    ordered = sorted(columns, key=lambda column: column not in ("dataset", "lexicon", "model"))
-    return pa.table({column: [row.get(column) for row in rows] for column in ordered})

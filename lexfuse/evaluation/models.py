@@ -51,6 +51,16 @@ class Outcome:
         return macro_f1(self.labels, self.predicted)
 
 
+def training_row(model: Model, dev: pl.DataFrame | None) -> dict[str, Any]:
+    """What `train` reports."""
+    row: dict[str, Any] = {"model": model.about.design, "reviews": model.about.reviews}
+    row["authors"] = len(model.rater.authors)
+    if dev is not None and has_text(dev).any():
+        outcome = Outcome.of(model, dev.filter(has_text(dev)))
+        row |= {"dev_accuracy": outcome.accuracy, "dev_rmse": outcome.rmse}
+    return row | {"signature": model.signature}
+
+
 def model_fields(models: Sequence[str], settings: TrainingSettings) -> list[str]:
     """The optional fields to read with every split. Refuses a model that could be neither trained nor loaded."""
     check_designs([name for name in models if name in DESIGNS], settings)

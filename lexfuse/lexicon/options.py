@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from lexfuse.errors import LexfuseError
+from lexfuse.errors import LexfuseError, WrongUsage
 from lexfuse.text.codes import language_code
 
 OUTPUT_FORMATS = ("parquet", "tsv", "json", "csv", "xlsx", "vader", "afinn", "liwc", "yaml", "lists")
@@ -39,7 +39,7 @@ class ReadOptions:
         object.__setattr__(self, "missing", stated_codes(self.missing))
         if self.language is not None:
             if not (code := language_code(self.language)):
-                raise LexfuseError(f"--lexicon-language {self.language}: is no language; give a code such as de")
+                raise WrongUsage(f"--lexicon-language {self.language}: is no language; give a code such as de")
             object.__setattr__(self, "language", code)
 
 
@@ -51,7 +51,7 @@ def stated_codes(given: float | str | Iterable[float | str] | None) -> tuple[flo
     try:
         return tuple(float(code) for code in codes if code.strip() not in ("", "none"))
     except ValueError as error:
-        raise LexfuseError(f"--missing {given}: is not a number; give codes such as 99,-9, or `none`") from error
+        raise WrongUsage(f"--missing {given}: is not a number; give codes such as 99,-9, or `none`") from error
 
 
 DEFAULTS = ReadOptions()

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lexfuse.errors import LexfuseError
+from lexfuse.errors import WrongUsage
 from lexfuse.io.files import StrPath, check_outputs, whole_file
 from lexfuse.io.output import output_format
 
@@ -62,5 +62,5 @@ def canvas(output: StrPath, width: float = 9, height: float = 5) -> Iterator["Fi
 def _format(output: StrPath) -> str:
     kind = Path(output).suffix.lower().removeprefix(".")
     if kind not in _METADATA:
-        raise LexfuseError(f"{output}: is no kind of picture that lexfuse draws; end the name in .png, .svg or .pdf")
+        raise WrongUsage(f"{output}: is no kind of picture that lexfuse draws; end the name in .png, .svg or .pdf")
     return kind

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pyarrow as pa
 
-from lexfuse.errors import LexfuseError
+from lexfuse.errors import LexfuseError, WrongUsage
 from lexfuse.fusion.findings import about_the_witness, findings_of
 from lexfuse.io.files import StrPath, whole_file
 from lexfuse.io.printable import printable
@@ -31,7 +31,7 @@ TRUST_IN_WORDS = (
 
 def check_report(output: StrPath | None) -> None:
     if output is not None and Path(output).suffix.lower() not in (".html", ".htm"):
-        raise LexfuseError(f"--report {output}: is a web page; end its name in .html")
+        raise WrongUsage(f"--report {output}: is a web page; end its name in .html")
 
 
 def write_report(fused: pa.Table, output: StrPath) -> None:

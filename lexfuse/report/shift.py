@@ -11,7 +11,7 @@ from typing import Any
 import pyarrow as pa
 
 from lexfuse.analysis.shifts import MEASURE_KEY, SIDES_KEY
-from lexfuse.errors import LexfuseError
+from lexfuse.errors import WrongUsage
 from lexfuse.io.files import StrPath
 from lexfuse.io.printable import printable
 from lexfuse.report.canvas import NEGATIVE, NEUTRAL, POSITIVE, canvas
@@ -24,7 +24,7 @@ MAX_BARS = 200
 
 def check_top(top: int) -> None:
     if top < 1:
-        raise LexfuseError(f"--top {top}: shows no word; give 1 or more")
+        raise WrongUsage(f"--top {top}: shows no word; give 1 or more")
 
 
 def note_shift(table: pa.Table) -> None:
