@@ -1,7 +1,5 @@
 """The words that `extend` gives values to: a language's commonest, or a corpus's."""
 
-from collections.abc import Iterable
-
 import polars as pl
 
 from lexfuse.adaptation.terms import common_terms, terms
@@ -22,9 +20,8 @@ def of_language(language: str, count: int) -> list[str]:
     return words
 
 
-def of_corpus(batches: Iterable[pl.DataFrame], language: str, progress: Progress) -> list[str]:
+def of_corpus(texts: pl.Series, language: str, progress: Progress) -> list[str]:
     """The commonest first. A word that only a few texts use may be private, and is left out."""
-    texts = pl.concat([pl.Series("text", dtype=pl.String), *(batch["text"].drop_nulls() for batch in batches)])
     published = pl.Series(common_words(language, PUBLISHED_WORDS), dtype=pl.String)
     segmenter = Scorer(Lexicon.of(published.to_list()), Settings()) if language in WITHOUT_SPACES else None
 

@@ -2,6 +2,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from importlib.util import find_spec
 
+import polars as pl
 import pyarrow as pa
 
 from lexfuse.adaptation import candidates
@@ -16,7 +17,9 @@ from lexfuse.lexicon.options import DEFAULTS, ReadOptions
 from lexfuse.lexicon.read import LexiconSource, read_lexica
 from lexfuse.lexicon.write import check_target, write_lexicon
 from lexfuse.progress import Progress, no_progress
+from lexfuse.scoring.routing import foreign_language
 from lexfuse.text.codes import checked_code
+from lexfuse.text.rules import DEFAULT_LANGUAGE
 
 
 def extend(
@@ -57,15 +60,15 @@ def extend(
     from lexfuse.adaptation.original import Original
 
     extension = Extension(model, gpu, seed, words, progress)
-    fusion = bundle_of(in_language(source, if_bundled(language) if corpora else None))
+    batches = read_fields(corpora, [], reading_of(corpus_options, text_field), progress=progress) if corpora else []
+    texts = pl.concat([pl.Series("text", dtype=pl.String), *(batch["text"].drop_nulls() for batch in batches)])
+    spoken = language or foreign_language(texts)
+    fusion = bundle_of(in_language(source, if_bundled(spoken) if corpora else None))
     named = replace(options, name="bundled" if fusion else None)
     original = Original.of(read_lexica(fusion or source, named, categories=True))
-    language = language or original.language
-    if corpora:
-        batches = read_fields(corpora, [], reading_of(corpus_options, text_field), progress=progress)
-        new_words = candidates.of_corpus(batches, language, progress)
-    else:
-        new_words = candidates.of_language(language, words)
+    # A lexicon's stated language beats a guess, which may take Galician for Portuguese.
+    language = language or (spoken if original.language == DEFAULT_LANGUAGE else None) or original.language
+    new_words = candidates.of_corpus(texts, language, progress) if corpora else candidates.of_language(language, words)
     table = extension(original, new_words, language, options.name)
     if output is not None:
         write_lexicon(table, output, to)

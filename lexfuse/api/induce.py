@@ -16,6 +16,7 @@ from lexfuse.lexicon.read import LexiconSource, as_sources, read_table
 from lexfuse.lexicon.schema import provenance_of
 from lexfuse.lexicon.write import check_target, write_lexicon
 from lexfuse.progress import Progress, no_progress
+from lexfuse.scoring.routing import foreign_language
 from lexfuse.text.codes import language_code
 from lexfuse.text.rules import DEFAULT_LANGUAGE
 
@@ -53,6 +54,8 @@ def induce(
     options = reading_of(corpus_options, text_field)
     sample = sample_of([labelled_batches([each], options, label_field, missing=missing) for each in corpora])
     language = language and (language_code(language) or language.lower())
+    if not language and all(isinstance(each, str) and each == "bundled" for each in others):
+        language = foreign_language(sample.rows["text"])
     general = _fusion(others, language)
     language = language or provenance_of(general).settings.get("language", DEFAULT_LANGUAGE)
     name = name or (Path(output).stem if output not in (None, "-") else "domain")

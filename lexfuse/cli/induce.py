@@ -27,7 +27,7 @@ from lexfuse.cli.terminal import progress_bar
     show_default=True,
     help="Fit all terms together, or give each its log-count ratio.",
 )
-@click.option("--language", metavar="CODE", help="The corpus's language.  [default: that of the --beside lexica]")
+@click.option("--language", metavar="CODE", help="The corpus's language.  [default: its own, or that of --beside]")
 @click.option("--lexicon-name", "name", metavar="NAME", help="The lexicon's name.  [default: OUT's]")
 @corpus_options
 def induce(corpora: tuple[str, ...], output: str | None, to: str | None, **settings: Any) -> None:

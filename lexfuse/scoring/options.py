@@ -57,6 +57,8 @@ class TextOptions:
         else:
             code = self.code or language_code(language or DEFAULT_LANGUAGE) or str(language)
             rules = rules_if_any(code)
+            if language and self.code and language_code(language) != code:
+                note(f"The lexicon is for the language {language}, not {code}; `lexfuse extend` carries it over")
             if not (rules.rules or self.plain):
                 note(f"There are no text rules for the language {code}, so negation and intensifiers are not read")
         # How a language is spelled is no rule of context, so it holds for plain counts too.

@@ -1,6 +1,7 @@
 """The default scorer: each row goes to the bundle of its own language."""
 
 import hashlib
+import logging
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -16,7 +17,7 @@ from lexfuse.data import CLUES, DIGESTS, bundled_fusion
 from lexfuse.lexicon.loaded import Lexicon
 from lexfuse.scoring.batches import utf8_of
 from lexfuse.scoring.bundled import bundled_lexicon
-from lexfuse.scoring.detection import CODES, ENGLISH
+from lexfuse.scoring.detection import CODES, ENGLISH, UNLISTED
 from lexfuse.scoring.division import Division
 from lexfuse.scoring.loop import LANGUAGE
 from lexfuse.scoring.parts import ROW
@@ -24,10 +25,13 @@ from lexfuse.scoring.scorer import COLUMNS, Scorer, Settings
 from lexfuse.text.codes import language_code
 from lexfuse.text.rules import rules_if_any
 
+note = logging.getLogger("lexfuse").info
+
 RowNumbers = NDArray[np.intp]
 
 # If no more than one row in so many is foreign, they are scored sooner one by one than in a batch for each language.
 _STRAYS = 300
+_SAMPLED_ROWS = 200
 
 
 class Router(Scorer):
@@ -55,9 +59,12 @@ class Router(Scorer):
                     self._others[language] = self._load(language)
         return self._others[language]
 
+    def languages(self, texts: pl.Series) -> pl.Series:
+        return pl.Series(CODES).gather(self._detecting.run(utf8_of(texts)).counts[0, LANGUAGE])
+
     def split(self, texts: pl.Series, stated: pl.Series | None = None) -> Iterator[tuple[RowNumbers, Scorer | None]]:
         """The rows of each language, and its scorer. `stated` may name some rows' languages."""
-        languages = pl.Series(CODES).gather(self._detecting.run(utf8_of(texts)).counts[0, LANGUAGE])
+        languages = self.languages(texts)
         if stated is not None:
             languages = _codes(stated).fill_null(languages)
         for language in languages.unique(maintain_order=True):
@@ -123,6 +130,17 @@ class Router(Scorer):
             return None
         rules = rules_if_any(language) if self.layers[0].rules.rules else rules_if_any(language).plain
         return Scorer(bundled_lexicon(path), replace(self.settings, rules=rules))
+
+
+def foreign_language(texts: pl.Series) -> str | None:
+    """The language that most of the texts are clearly in, if it is not English and has a name."""
+    sample = texts.gather_every(len(texts) // _SAMPLED_ROWS + 1)
+    found = Router(Lexicon.of([]), Settings()).languages(sample)
+    for language, rows in found.value_counts().iter_rows():
+        if 2 * rows > len(sample) and language not in (CODES[ENGLISH], CODES[UNLISTED]):
+            note(f"Most of the texts are in the language {language}; if they are not, give --language")
+            return str(language)
+    return None
 
 
 def routing_signature() -> str:

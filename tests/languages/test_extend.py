@@ -75,6 +75,12 @@ def test_a_corpus_gets_values_for_its_unlisted_words_only(model):
     assert first["scrumptious"] > 0 > first["manky"]
 
 
+def test_a_corpus_in_another_language_is_read_in_it(model):
+    texts = [f"el día {day} fue muy bueno y la noche fue peor" for day in range(30)]
+    table = lexfuse.extend(LEXICON, corpus=texts, words=300, model=model)
+    assert provenance_of(table).sources[0].language == "es" and values(table).keys() == {"bueno", "peor", "😀"}
+
+
 @pytest.mark.parametrize(
     ("given", "message"),
     [

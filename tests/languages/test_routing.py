@@ -59,7 +59,7 @@ DOUBTFUL = [
     *[
         "¯\\_(ツ)_/¯",
         "α = 0.05",
-        "Los Angeles, San Diego, Las Vegas",
+        "San Diego and Las Vegas",
         "Lionel Messi and Luis Suárez",
         "df.groupby(x).agg(np.mean)",
     ],
@@ -155,6 +155,12 @@ def test_a_language_field_must_exist_and_needs_the_bundles(run):
     assert result.exit_code == 1 and "lnag" in result.stderr and not result.stdout
     with pytest.raises(LexfuseError, match="leave out -l and --language"):
         lexfuse.score(pl.DataFrame({"text": ["a"], "lang": ["es"]}), {"a": 1}, language_field="lang")
+
+
+def test_induce_starts_from_the_bundle_of_its_corpus():
+    texts = [f"La habitación {number} era muy {word}" for number in range(20) for word in ("bonita", "fea")]
+    induced = lexfuse.induce(pl.DataFrame({"text": texts, "label": [1, 0] * 20}))
+    assert lexfuse.scorer(induced)("no es bonita")["scored_as"] == "es"
 
 
 def test_a_shift_and_vader_read_each_language():

@@ -56,6 +56,14 @@ def test_a_language_without_rules_is_scored_plainly_with_a_note(caplog):
     assert "no text rules for the language sv" in caplog.text
 
 
+def test_a_lexicon_in_another_language_than_the_texts_gets_a_note(caplog):
+    with caplog.at_level(logging.INFO, "lexfuse"):
+        lexfuse.scorer("bundled:it", language="it-CH", numbers=True)
+        assert not caplog.text
+        lexfuse.scorer("bundled:it", language="es", numbers=True)
+    assert "The lexicon is for the language it, not es" in caplog.text
+
+
 def test_a_language_without_a_bundle_names_the_remedy():
     with pytest.raises(LexfuseError, match="lexfuse extend bundled --language sv"):
         lexfuse.scorer(language="sv")
