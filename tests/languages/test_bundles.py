@@ -84,6 +84,32 @@ def test_french_ne_negates_only_with_its_second_half(text, sign):
     assert polarity(text, "fr") * sign > 0
 
 
+@pytest.mark.parametrize(
+    ("language", "text", "sign"),
+    [
+        ("de", "Loben kann ich diese neue Kaffeemaschine nicht.", -1),
+        ("nl", "Aanraden kan ik dit nieuwe boek dus niet.", -1),
+        ("es", "No creo que este hotel sea muy bueno", -1),
+        ("fr", "Je ne pense pas que ce film soit bon", -1),
+        ("ru", "Мазь снимает боль", 1),
+    ],
+)
+def test_a_negation_reaches_across_its_clause(language, text, sign):
+    assert polarity(text, language) * sign > 0
+
+
+def test_a_chinese_intensifier_does_not_hide_its_word():
+    assert polarity("很漂亮", "zh") * 2 > polarity("漂亮", "zh") > 0.3
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [("ar", "الذي قد أعلن ترامب"), ("fr", "le prix de la ville"), ("pl", "chyba czasem"), ("tr", "yeni çocuk")],
+)
+def test_names_and_everyday_words_have_no_polarity(language, text):
+    assert polarity(text, language) == 0
+
+
 def test_the_digests_are_those_of_the_files():
     assert DIGESTS.read_text("utf-8") == digests(), "run: python -m tools.bundle.digests"
 

@@ -31,7 +31,7 @@ MAX_ENDING_EVIDENCE = 12
 SCRIPTS = {
     r"\p{Cyrillic}": dict.fromkeys(["bg", "mk", "ru", "uk", "und"], 40),
     r"\p{Arabic}": dict.fromkeys(["ar", "fa", "ur", "und"], 40),
-    r"\p{Han}": dict.fromkeys(["ja", "zh"], 30),
+    r"\p{Han}": dict.fromkeys(["ja", "zh"], 35),
     r"[\p{Hiragana}\p{Katakana}]": {"ja": 30},
     r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]": {"und": 20},
     r"(?![\p{Latin}\p{Common}])\p{L}": {"und": 60},
