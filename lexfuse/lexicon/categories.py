@@ -68,6 +68,27 @@ class Categories:
         _, first = np.unique(heirs[places] * len(self.names) + self.columns[cells], return_index=True)
         return self._with_cells(heirs[places[first]], cells[first], len(self.words))
 
+    def with_words_of_phrases(self) -> "Categories":
+        """Each phrase also counts for its words, in the categories that it is not in itself."""
+        places, width = {word: entry for entry, word in enumerate(self.words)}, len(self.names)
+
+        def closest(word: str) -> int:
+            spellings = (word, *(f"{word[:end]}*" for end in range(len(word), 0, -1)))
+            return next((places[each] for each in spellings if each in places), -1)
+
+        pairs = [(entry, closest(word)) for each, entry in places.items() if " " in each for word in each.split(" ")]
+        phrases, words = np.array(pairs, np.int64).reshape(-1, 2).T
+        owners, cells = self.cells_of(words)
+        own, inner = self.entries * width + self.columns, phrases[owners] * width + self.columns[cells]
+        is_new = ~np.isin(inner, own)
+        keys, which = np.unique(np.append(own, inner[is_new]), return_inverse=True)
+        return replace(
+            self,
+            starts=np.searchsorted(keys // width, np.arange(len(self.words) + 1)),
+            columns=(keys % width).astype(np.int32),
+            weights=np.bincount(which, np.append(self.weights, self.weights[cells[is_new]])).astype(np.float64),
+        )
+
     def _with_cells(self, entries: NDArray[np.int64], cells: NDArray[np.int64], size: int) -> "Categories":
         starts = np.searchsorted(entries, np.arange(size + 1))
         return replace(self, starts=starts, columns=self.columns[cells], weights=self.weights[cells])

@@ -15,8 +15,6 @@ from lexfuse.lexicon.options import listed
 from lexfuse.scoring.layers import Layer
 from lexfuse.text.rules import Rules
 
-# These programs match each category by itself. In LIWC only a word's closest entry counts.
-_MATCHED_APART = ("quanteda", "wordstat")
 _DIGITS = 7  # Of a weight that was stored as a float32.
 
 
@@ -62,8 +60,7 @@ def category_layers(
     categories = lexicon.categories
     if categories is None or (lexicon.has_polarity and not names):
         return
-    if lexicon.provenance and not lexicon.is_fusion and lexicon.provenance.sources[0].format in _MATCHED_APART:
-        categories = categories.with_inherited()
+    categories = _as_its_program_counts(lexicon, categories)
     entries = Lexicon.of(categories.words, 1.0, categories.wildcard, name=lexicon.name, language=lexicon.language)
     picked = np.isin(categories.names, names)
     read_in_context = categories.in_context
@@ -73,12 +70,25 @@ def category_layers(
         if in_context:  # The rules need to know which words are faint.
             sizes = np.zeros(len(categories.words))
             np.maximum.at(sizes, categories.entries, np.abs(categories.weights))
-            layer = Layer(replace(entries, values=sizes), rules.for_categories, replace(counted, weights=weights), owner)
-        else:  # As in LIWC, a phrase counts as many times as it has words.
-            words = np.array([word.count(" ") + 1 for word in counted.words], int)[counted.entries]
-            weights = np.where(counted.is_mean[counted.columns], weights, weights * words)
+            layer = Layer(
+                replace(entries, values=sizes), rules.for_categories, replace(counted, weights=weights), owner
+            )
+        else:
             layer = Layer(entries, rules.plain, replace(counted, weights=weights), owner)
         yield _without(layer, override) if override else layer
+
+
+def _as_its_program_counts(lexicon: Lexicon, categories: Categories) -> Categories:
+    """The loop finds only the closest entry, so that is given whatever else would have counted."""
+    program = lexicon.provenance.sources[0].format if lexicon.provenance and not lexicon.is_fusion else None
+    if program == "quanteda":  # It matches each category by itself, and a phrase is one hit.
+        return categories.with_inherited().with_words_of_phrases()
+    if program == "wordstat":
+        return categories.with_inherited()
+    # A share is of tokens, so a phrase counts as many times as it has words.
+    words = np.array([word.count(" ") + 1 for word in categories.words], int)[categories.entries]
+    is_counted = ~(categories.is_mean | categories.in_context)[categories.columns]
+    return replace(categories, weights=categories.weights * np.where(is_counted, words, 1))
 
 
 def _without(layer: Layer, override: Lexicon) -> Layer:

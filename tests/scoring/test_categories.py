@@ -105,6 +105,12 @@ def test_nested_categories_add_up_and_quanteda_matches_each_by_itself(folder):
     }
 
 
+def test_as_in_quanteda_a_phrase_is_one_hit_and_its_words_count_in_other_categories(tmp_path):
+    (tmp_path / "q.yml").write_text("hedge: [kind of, kind]\nwarm: [kind*, dear]\ndenied: [not dear dear]\n")
+    scores = lexfuse.scorer(tmp_path / "q.yml")(["kind of", "not dear dear"])
+    assert scores.select(pl.col("^q_.*$") * pl.col("tokens")).rows() == [(1, 1, 0), (0, 2, 1)]
+
+
 def test_graded_categories_are_weighted_and_ratings_are_means(folder):
     scores = lexfuse.scorer([folder / "graded.csv", folder / "norms.csv"])(["livid cross storm nap", "tea"])
     assert scores["graded_anger"].to_list() == [pytest.approx(0.3, abs=1e-12), 0]
