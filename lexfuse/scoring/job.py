@@ -14,6 +14,7 @@ from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.read import Totals
 from lexfuse.corpus.repeats import SOURCE_ROW
 from lexfuse.io.output import LEXICA_KEY
+from lexfuse.lexicon.options import listed
 from lexfuse.scoring.division import Division
 from lexfuse.scoring.routing import Router
 from lexfuse.scoring.scorer import Scorer
@@ -21,7 +22,7 @@ from lexfuse.scoring.scorer import Scorer
 note = logging.getLogger("lexfuse").info
 
 SIGNATURE_KEY = "lexfuse_signature"
-_SCORED_AS = "scored as "
+_SCORED_AS, _ABOUT = "scored as ", "about "
 
 
 class Predictor(Protocol):
@@ -97,7 +98,9 @@ class Job:
             return scores
         tally = scores.select(covered=pl.sum("matched"), coverable=pl.sum("tokens")).row(0, named=True)
         tally |= {"parts": scores[SOURCE_ROW].count()} if self.division else {}
-        tally |= {"unmentioned": (scores["mentions"] == 0).sum()} if self.division.about_field else {}
+        tally |= {"unmentioned": (scores["mentions"] == 0).sum()} if self.division.has_topics else {}
+        if self.division.topics:
+            tally |= {_ABOUT + topic: 1 for topic in scores["about"].filter(scores["mentions"] > 0).unique()}
         if isinstance(self.scorer, Router):
             languages = scores["scored_as"].drop_nulls().value_counts().iter_rows()
             tally |= {_SCORED_AS + code: rows for code, rows in languages} | {"unread": scores["tokens"].null_count()}
@@ -112,11 +115,16 @@ class Job:
         skipped = f", {totals.skipped:,} bad rows skipped" if totals.skipped else ""
         rows = tally["parts"] if self.division else totals.rows
         note(f"{rows:,} row{'s' * (rows != 1)}{coverage}{skipped}, {time.monotonic() - self.started:.1f} s")
-        languages = {key.removeprefix(_SCORED_AS): rows for key, rows in tally.most_common() if _SCORED_AS in key}
+        counts = tally.most_common()
+        languages = {key.removeprefix(_SCORED_AS): rows for key, rows in counts if key.startswith(_SCORED_AS)}
         if languages.keys() - {"en"}:
             note(f"Rows by language: {', '.join(f'{code} {rows:,}' for code, rows in languages.items())}")
-        if unmentioned := tally["unmentioned"]:
+        if (unmentioned := tally["unmentioned"]) and self.division.about_field:
             note(f"Rows that do not mention their {self.division.about_field}, left without scores: {unmentioned:,}")
+        elif unmentioned:
+            note(f"{'Parts' if self.division.unit else 'Texts'} that mention no topic, left out: {unmentioned:,}")
+        if absent := [topic for topic in self.division.topics or () if not tally[_ABOUT + topic]]:
+            note(f"Never mentioned: {listed(absent)}. A term matches whole words, unless it ends in *")
         if tally["unread"]:
             note(
                 f"Rows in a language that has no bundle, left without scores: {tally['unread']:,}. "

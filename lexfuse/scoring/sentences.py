@@ -51,8 +51,9 @@ def _ends_sentence(chars: Array, tokens: Tokens, at: int, count: int, counted: i
     is_capital, is_number = chars[after] & UPPER != 0, chars[after] & DIGIT != 0
     is_small = chars[after] & LETTER != 0 and not (is_capital or is_number)
     if chars[stop - 1] & POINT != _DOT or (tokens.kind[at] == SENTENCE_END and stop > start + 1):
-        # It goes on in '"Stop!" she said' and in "well... no".
-        return not (is_small and (chars[stop] & (BLANK | LETTER) == 0 or chars[stop - 1] & POINT == _DOT))
+        # It goes on in '"Stop!" she said' and in "well... no", and after the one word of "Oh! my dear".
+        is_quoted = chars[stop] & (BLANK | LETTER) == 0
+        return not (is_small and (is_quoted or chars[stop - 1] & POINT == _DOT or (counted == 1 and after > stop)))
 
     word = stop - 1
     while chars[word - 1] & LETTER:

@@ -40,7 +40,7 @@ def records(result):
         ["Dr. Lee paid $3.50, i.e. too much.", "Mrs. J. K. Lee did not."],
         ["We left the U.S. on Jan. 5 at 5 p.m.", "The crew had tea, cake etc. for us."],
         ["See No. 5 in notes.txt or at www.example.com/a.b now.", "So did I.", "Plan B.", "It failed."],
-        ['"Stop!" she said.', '"Why?"', "(He knew.)", "Well... no."],
+        ['"Stop!" she said.', '"Why?"', "(He knew.)", "Well... no.", "Oh! my dear."],
         ["Lovely day! :) 😍", "@ann said so. https://example.com/x"],
         ["1. First things", "2. Second"],
         ["I gave it a 5.", "Émile didn't.", "Ça va."],

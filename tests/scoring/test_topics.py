@@ -109,6 +109,7 @@ def test_topics_in_sentences_and_in_categories(score, tmp_path):
 def test_a_corpus_that_mentions_nothing_gives_no_rows(run, cafe, tmp_path):
     result = run("score", "-l", cafe, "--about", "crew", "-o", tmp_path / "none.parquet", stdin='{"text": "tea"}')
     assert result.exit_code == 0 and pl.read_parquet(tmp_path / "none.parquet").select("text", "about").is_empty()
+    assert "Texts that mention no topic, left out: 1" in result.stderr and "Never mentioned: crew" in result.stderr
 
 
 @pytest.mark.parametrize(
