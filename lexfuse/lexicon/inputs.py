@@ -26,6 +26,8 @@ _PAPERWORK = re.compile(
     r"(?i)readme|licen[cs]e|^(copying|notice|citation|changelog|changes|authors|thumbs|terms.of.use)\b|credits?\b"
     r"|^(\.|~\$)|\.(md|markdown|rst|pdf|html?|docx?|rtf|bib|png|jpe?g|toml|ini|jar)$"
 )
+# A file of such a name is half of a lexicon, and is never passed over as unreadable.
+HALF = re.compile(r"(?i)positi|negati[ev]")
 
 
 @dataclass(frozen=True)
@@ -122,6 +124,8 @@ def _folder(folder: Path, encoding: str | None, depth: int) -> list[list[File]]:
         try:
             files += _opened(path, encoding)
         except UnreadFormat as error:
+            if HALF.search(path.name):
+                raise
             logging.getLogger("lexfuse").info(f"passed over {error}")
     return [files]
 

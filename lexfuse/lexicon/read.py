@@ -13,7 +13,7 @@ from lexfuse.data import BUNDLED_FUSION
 from lexfuse.errors import LexfuseError, UnreadFormat
 from lexfuse.io.files import StrPath
 from lexfuse.lexicon.adapter import OWN_TABLE, Adapter, adapter_named
-from lexfuse.lexicon.inputs import File, files_of
+from lexfuse.lexicon.inputs import HALF, File, files_of
 from lexfuse.lexicon.merge import Merged
 from lexfuse.lexicon.native import Portion, lexica_of, portion_of
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions, listed, refuse_unused
@@ -102,6 +102,8 @@ def _read(source: LexiconSource, options: ReadOptions, categories: bool | None) 
                     raise UnreadFormat(f"{file.origin}: is no part of the lexicon beside it; to read it, name it")
                 found.append(portion_of(file, layout, options, categories))
             except UnreadFormat as error:
+                if not published and HALF.search(file.names[0]):
+                    raise
                 passed_over.append(error)
     if not found:
         raise passed_over[0]

@@ -56,3 +56,19 @@ def test_a_lexicon_that_may_not_be_sampled_is_known_by_its_files_name(lexica, sa
 def test_a_table_that_lost_its_metadata_gets_its_terms_from_its_entries(saved):
     bare = lexfuse.convert(saved("a.json", json.dumps(AFINN)), name="mine").replace_schema_metadata()
     assert terms(bare) == ("mine", "en", "ODbL 1.0", False, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "language"),
+    [
+        ("NRC-Emotion-Lexicon-Wordlevel-v0.92.txt", "snug\tjoy\t1\n", "en"),
+        ("emolex-de.txt", "wohlig\tjoy\t1\n", None),
+        ("NRC-VAD-Lexicon (1).txt", "snug\t0.9\t0.2\t0.5\n", "en"),
+        ("NRC-VAD-Lexicon-German.txt", "wohlig\t0.9\t0.2\t0.5\n", None),
+        ("NRC-Emotion-Intensity-Lexicon-v1.txt", "snug\tjoy\t0.6\n", "en"),
+        ("NRC-Emotion-Intensity-Spanish.txt", "grato\tjoy\t0.6\n", None),
+    ],
+)
+def test_a_translation_is_not_named_after_its_original(name, text, language, saved):
+    (row,) = lexfuse.info(saved(name, text)).to_pylist()
+    assert (row["language"], bool(row["citation"])) == (language, bool(language))

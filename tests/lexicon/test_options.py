@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+import lexfuse
 from lexfuse import LexfuseError
 from lexfuse.lexicon.options import ReadOptions
 
@@ -83,3 +84,10 @@ def test_a_format_that_is_not_read_is_named(saved, labels):
 def test_a_windows_pipe_takes_every_authors_name(command):
     environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
     assert b"Kralj Novak" in subprocess.check_output([sys.executable, "-m", "lexfuse", *command], env=environment)
+
+
+@pytest.mark.parametrize("content", ["version https://git-lfs.github.com/spec/v1\n", "<html>\nNot found\n"])
+def test_half_a_lexicon_is_never_passed_over(content, saved):
+    saved("pair/positive.txt", "snug\n")
+    with pytest.raises(LexfuseError, match=r"negative\.txt: is a"):
+        lexfuse.convert(saved("pair/negative.txt", content).parent)
