@@ -99,6 +99,8 @@ class SentimentIntensityAnalyzer:
         if self._lexicon is not None and self._lexicon.has_changed:
             self._scorer, self._lexicon.has_changed = self._changed_scorer(self._lexicon), False
         scores = self._scorer(text)
+        if type(scores) is not dict:
+            raise LexfuseError("polarity_scores takes one text; for many, use `lexfuse.score`")
         positive, negative, name = scores["positive"], scores["negative"], scores["polarity_class"]
         if name is None:
             is_unread = scores["tokens"] is None or as_text(text) is None

@@ -57,7 +57,8 @@ def check_timezone(timezone: str) -> None:
 
 
 def _days(days: pl.Series) -> pl.DataFrame:
-    words = days.str.replace(r"\bsept\b", "sep").str.replace("august", "aug").str.replace_all(_FILLERS, " ")
+    days_or_months = days.str.replace(r"^[0-9]{4}-[0-9]{2}$", "${0}-01")
+    words = days_or_months.str.replace(r"\bsept\b", "sep").str.replace("august", "aug").str.replace_all(_FILLERS, " ")
     words = words.str.extract_all(r"[0-9]+|[^-0-9\s,./'·]+").list.join(" ")
 
     def read(spelling: str) -> pl.Expr:

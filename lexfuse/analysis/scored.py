@@ -15,7 +15,7 @@ from lexfuse.corpus.batch import Carried, JsonText, Request, Rows
 from lexfuse.corpus.columns import as_series
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.read import Reading, place
-from lexfuse.errors import LexfuseError, MissingField
+from lexfuse.errors import LexfuseError, MissingField, WrongUsage
 from lexfuse.io.header import find_column
 from lexfuse.lexicon.calibration import CLASSES
 from lexfuse.lexicon.missing import NO_VALUE
@@ -45,16 +45,16 @@ class ScoredRows:
     def __init__(
         self,
         sources: Sequence[Any],
-        by: str | Sequence[str],
+        by: str | Sequence[str] | None,
         cluster: str | None,
-        categories: str | Sequence[str],
+        categories: str | Sequence[str] | None,
         periods: Periods | None,
         options: CorpusOptions,
         progress: Progress,
     ) -> None:
-        by, categories = ([each] if isinstance(each, str) else list(dict.fromkeys(each)) for each in (by, categories))
+        by, categories = _names(by), _names(categories)
         if periods and not by:
-            raise LexfuseError("--every needs dates; name their field with --by")
+            raise WrongUsage("--every needs dates; name their field with --by")
         self.by = {f"key {number}": name for number, name in enumerate(by)}
         self.labels = self.by | ({"cluster": cluster} if cluster else {})
         self.values = {f"value {number}": name for number, name in enumerate(categories or ["polarity"])}
@@ -167,6 +167,13 @@ class ScoredRows:
 def _fitting(names: list[str], pick: str) -> list[str]:
     found = ([name for name in names if fnmatchcase(name.lower(), start + pick.lower())] for start in ("", "*[_.]"))
     return next(filter(None, found), [])
+
+
+def _names(given: str | Sequence[str] | None) -> list[str]:
+    if hasattr(given, "dtype") and getattr(given, "name", None) is not None:
+        raise LexfuseError("summarize takes a column's name, and not its values; add it to the scores, and name it")
+    listed = [] if given is None else [given] if isinstance(given, str | int) else given
+    return list(dict.fromkeys(map(str, listed)))
 
 
 def _tidied(cells: pl.Series) -> pl.Series:

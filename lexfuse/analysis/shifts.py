@@ -16,7 +16,7 @@ import pyarrow as pa
 from lexfuse.analysis.groups import group_labels, natural_key
 from lexfuse.analysis.merging import DECIMALS, Merger
 from lexfuse.corpus.batch import Request, Rows
-from lexfuse.corpus.memory import corpora_in
+from lexfuse.corpus.memory import as_texts, corpora_in
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.read import Reading, place
 from lexfuse.errors import LexfuseError, WrongUsage
@@ -85,6 +85,8 @@ class TwoSides:
 
     def _count(self, corpus: str, frame: pl.DataFrame, rows: Rows) -> _Counted:
         frame = frame.with_columns(_side=group_labels(frame[self._by]) if self._by else pl.lit(corpus))
+        if self._by and self._sides:
+            frame = frame.with_columns(_whole(frame["_side"]))
         wanted = frame["_side"].is_in(self._sides) if self._sides else frame["_side"].is_not_null()
         scores = self._scorer.score_batch(frame["text"].set(~wanted.fill_null(False), None))
         matches = scores["category_matches" if "category_matches" in scores.columns else "matches"]
@@ -159,10 +161,16 @@ def _contributions(words: pl.DataFrame, texts: dict[str, int]) -> pl.DataFrame:
 
 
 def _chosen(between: Sequence[object] | None, by: str) -> list[str]:
-    values = [each if isinstance(each, str) else json.dumps(each) for each in between or ()]
-    if between is not None and not len(values) == len(set(values)) == 2:
-        raise WrongUsage(f"--between {' '.join(values)}: needs two different values of {by!r}")
+    between = None if between is None else list(between)
+    values = [] if between is None else _whole(pl.concat([as_texts([each]) for each in between or [None]])).to_list()
+    if between is not None and not len(values) == len(set(values) - {None}) == 2:
+        raise WrongUsage(f"--between {' '.join(map(str, values))}: needs two different values of {by!r}")
     return values
+
+
+def _whole(labels: pl.Series) -> pl.Series:
+    """One missing rating makes pandas hold, and save, the others as 1.0 to 5.0."""
+    return labels.str.replace(r"^(-?[0-9]+)\.0$", "${1}")
 
 
 def _names(corpora: Sequence[Any]) -> list[str]:

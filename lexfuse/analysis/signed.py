@@ -4,11 +4,12 @@ import json
 import re
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
+from lexfuse.corpus.memory import is_table
 from lexfuse.corpus.read import read_fields
 from lexfuse.errors import LexfuseError
 from lexfuse.io.formats import format_by_name
@@ -17,6 +18,7 @@ from lexfuse.io.output import LEXICA_KEY
 from lexfuse.io.parquet import open_parquet
 from lexfuse.lexicon.provenance import Provenance
 from lexfuse.scoring.job import SIGNATURE_KEY
+from lexfuse.scoring.scorer import Scorer
 
 _SIGNATURE = r"(?:lexfuse|model):[^|]+\|[^\n]+"
 
@@ -32,9 +34,17 @@ class Signed:
 
 
 def signed_by(source: object) -> Signed | None:
-    """Of a signature, a file of scores or a folder of them, or a table of them. None for what may be a lexicon."""
-    if metadata := getattr(getattr(source, "schema", None), "metadata", None):
-        return _with_languages(_of_metadata(metadata, "the table"), [source])
+    """Of a signature, a scorer, or a file, folder or table of scores. None for what may be a lexicon."""
+    if isinstance(source, Scorer):
+        return Signed(source.signature, {each.name: each.provenance for each in source.lexica if each.provenance})
+    if is_table(source) and not isinstance(source, Mapping):
+        signed = _of_metadata(getattr(getattr(source, "schema", None), "metadata", None) or {}, "the table")
+        if not signed and _holds_scores(source):
+            raise LexfuseError(
+                "the table: holds scores but no signature, which a pandas or polars frame cannot keep;"
+                " give the Arrow table that `score` returned, or the scorer"
+            )
+        return _with_languages(signed, [source])
     if not isinstance(source, str | Path):
         return None
     if re.fullmatch(_SIGNATURE, str(source).strip()):
@@ -92,9 +102,9 @@ def _of_metadata(metadata: dict[bytes, bytes], origin: str) -> Signed | None:
         raise LexfuseError(f"{origin}: its lexfuse metadata is damaged; score the corpus again") from error
 
 
-def _holds_scores(path: Path) -> bool:
+def _holds_scores(source: object) -> bool:
     """Read as a lexicon, a text and its polarity would pass for a word and its value."""
     try:
-        return next(read_fields([path], ["tokens", "matched"], text=False), None) is not None
+        return next(read_fields([source], ["tokens", "matched"], text=False), None) is not None
     except LexfuseError:
         return False

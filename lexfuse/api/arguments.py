@@ -16,5 +16,6 @@ Corpus = Union[StrPath, "pl.DataFrame", "pl.LazyFrame", "pd.DataFrame", "pa.Tabl
 
 
 def reading_of(options: CorpusOptions | None, text_field: str | None) -> CorpusOptions:
+    """pandas numbers the columns of a file with no header, so a field may come as a number."""
     options = options or CorpusOptions()
-    return replace(options, text_field=text_field or options.text_field)
+    return options if text_field in (None, "") else replace(options, text_field=str(text_field))

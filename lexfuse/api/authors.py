@@ -2,15 +2,13 @@ import pyarrow as pa
 
 from lexfuse.api.arguments import Corpus, reading_of
 from lexfuse.authorship.author_table import author_table, write_authors
-from lexfuse.authorship.profiles import profile_authors
 from lexfuse.authorship.reviews import read_reviews, usable
 from lexfuse.authorship.settings import TrainingSettings
 from lexfuse.corpus.labelled import MissingCodes, corpus_name, training_corpora
 from lexfuse.corpus.options import CorpusOptions
-from lexfuse.fusion.device import choose_device
+from lexfuse.fusion.options import require_torch
 from lexfuse.io.files import StrPath
 from lexfuse.progress import Progress, no_progress
-from lexfuse.report.authors import plot_authors
 from lexfuse.report.canvas import check_results
 
 
@@ -33,13 +31,18 @@ def authors(
 
     The output `-` is standard output. The schema's metadata holds, under `lexfuse`, the labels that `ratings` counts.
 
-    >>> shops = lexfuse.authors("examples/reviews.csv", author_field="shop")
-    >>> dict(zip(shops["author"].to_pylist(), shops["reviews"].to_pylist()))
-    {'north': 6, 'south': 6}
+    >>> lines = lexfuse.authors("examples/posts.csv", author_field="line")
+    >>> sorted(zip(lines["author"].to_pylist(), lines["reviews"].to_pylist()))
+    [('city', 35), ('coast', 37)]
     """
     corpora = training_corpora(corpus)
     settings, origin = TrainingSettings(author_field=author_field, seed=seed), corpus_name(corpora)
     check_results(output, to, plot, corpora)
+    require_torch("authors")
+    from lexfuse.authorship.profiles import profile_authors
+    from lexfuse.fusion.device import choose_device
+    from lexfuse.report.authors import plot_authors
+
     device = choose_device(gpu)
     reviews = usable(
         read_reviews(corpora, reading_of(corpus_options, text_field), label_field, settings, missing), origin

@@ -37,10 +37,13 @@ def bench(
     numbers: bool = False,
     override: StrPath | WordValues | None = None,
     restrict_to: str | None = None,
+    author_field: str | None = None,
+    vectors: StrPath | None = None,
+    seed: int = 0,
+    gpu: bool = False,
     plot: StrPath | None = None,
     options: ReadOptions = DEFAULTS,
     corpus_options: CorpusOptions | None = None,
-    training_settings: TrainingSettings | None = None,
     progress: Progress = no_progress,
 ) -> pa.Table:
     """A row for each dataset and lexicon or rating model. Given neither, it measures the bundle.
@@ -60,7 +63,7 @@ def bench(
     has_files, has_folders = kinds_among(of_lexica, restrict_to, neutral_labels)
     scorers = scorers_apart(lexicon, options, text) if has_files else {}
     lexica = contenders(lexicon, restrict_to, options, text) if has_folders else []
-    benchmark = Benchmark(scorers, neutral_labels, lexica, models, training_settings or TrainingSettings())
+    benchmark = Benchmark(scorers, neutral_labels, lexica, models, TrainingSettings(vectors, author_field, seed, gpu))
     codes = options.missing if missing is None else missing
     table = benchmark.table(found, reading_of(corpus_options, text_field), label_field, codes, progress)
     if plot is not None:

@@ -19,9 +19,9 @@ from lexfuse.report.series import plot_series
 
 def summarize(
     scores: Corpus,
-    by: str | Sequence[str] = (),
+    by: str | Sequence[str] | None = None,
     *,
-    category: str | Sequence[str] = (),
+    category: str | Sequence[str] | None = None,
     every: str | None = None,
     cluster: str | None = None,
     timezone: str | None = None,
@@ -40,7 +40,6 @@ def summarize(
     give all their categories.
     With `every`, the field of `by` that holds dates is cut into periods. `-` is standard input or output.
 
-    >>> import lexfuse
     >>> posts = {"shop": ["north", "north", "south"], "text": ["I love it", "Awful service", "Great coffee"]}
     >>> lexfuse.summarize(lexfuse.score(posts), by="shop").select(["shop", "share_positive"]).to_pylist()
     [{'shop': 'north', 'share_positive': 0.5}, {'shop': 'south', 'share_positive': 1.0}]

@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import zipfile
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +17,7 @@ from lexfuse.authorship.names import Authors
 from lexfuse.authorship.reviews import State, as_reviews, has_text
 from lexfuse.authorship.settings import DESIGNS, NEED_AUTHORS
 from lexfuse.errors import LexfuseError
+from lexfuse.fusion.options import require_torch
 from lexfuse.io.files import StrPath, whole_file
 
 # Version 1 held authors' names in the clear. Version 2 holds their digests, and a salt.
@@ -87,6 +89,14 @@ def save_model(model: Model, output: StrPath) -> None:
             archive.writestr(zipfile.ZipInfo(name), content)  # Undated, so the same model is the same file.
 
 
+def is_model(source: object) -> bool:
+    if not (isinstance(source, str | Path) and Path(source).is_file() and zipfile.is_zipfile(source)):
+        return False
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(source) as archive:
+        return "model.json" in archive.namelist()
+    return False
+
+
 def load_model(path: StrPath) -> Model:
     if not Path(path).is_file():
         hint = f"lexfuse train DATASET {f'--model {path} ' if str(path) in DESIGNS else ''}-o MODEL"
@@ -136,6 +146,7 @@ def _restored(design: str, state: State) -> Rater:
         from lexfuse.authorship.linear import Linear
 
         return Linear.restore(state)
+    require_torch(f"the {design} model")
     if design == "stacked":
         from lexfuse.authorship.stacked import Stacked
 

@@ -12,6 +12,7 @@ from lexfuse.authorship.reviews import has_text, require_authors, usable
 from lexfuse.authorship.saved import Description, Model, Rater
 from lexfuse.authorship.settings import DESIGNS, NEED_AUTHORS, TrainingSettings
 from lexfuse.errors import LexfuseError, WrongUsage
+from lexfuse.fusion.options import require_torch
 from lexfuse.progress import Progress, no_progress
 
 log = logging.getLogger("lexfuse")
@@ -22,6 +23,8 @@ def check_designs(designs: list[str], settings: TrainingSettings) -> None:
     for design in designs:
         if design not in DESIGNS:
             raise LexfuseError(f"{design}: is no design of model; choose from {', '.join(DESIGNS)}")
+        if design != "linear":
+            require_torch(f"the {design} model", instead="--model linear")
     if settings.vectors is not None:
         if not any(design.startswith("cnn") for design in designs):
             raise WrongUsage("only the CNNs use word vectors; add --model cnn, or leave out --vectors")

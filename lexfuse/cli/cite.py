@@ -14,7 +14,7 @@ from lexfuse.lexicon.options import ReadOptions
 def cite(file: str, bibtex: bool, language: str | None, options: ReadOptions) -> None:
     """Write a methods paragraph, with its references.
 
-    FILE is scores in Parquet or xlsx, a lexicon, or the signature that `lexfuse score` printed.
+    FILE is scores in Parquet or xlsx, a lexicon, a rating model, or the signature that `lexfuse score` printed.
 
     \b
     Examples:

@@ -1,13 +1,10 @@
 """The options shared by the commands that learn something."""
 
-import functools
 from collections.abc import Callable
-from dataclasses import fields
-from typing import Any
 
 import click
 
-from lexfuse.authorship.settings import MAX_SEED, TrainingSettings
+from lexfuse.authorship.settings import MAX_SEED
 
 label_option = click.option(
     "--label-field",
@@ -27,11 +24,4 @@ vectors_option = click.option("--vectors", metavar="FILE", help="Word vectors fo
 
 
 def training_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Add the options to a command, which gets them as one argument, `training_settings`."""
-
-    @functools.wraps(command)
-    def gathered(*args: Any, **given: Any) -> None:
-        settings = TrainingSettings(**{field.name: given.pop(field.name) for field in fields(TrainingSettings)})
-        command(*args, training_settings=settings, **given)
-
-    return author_option(vectors_option(seed_option(gpu_option(gathered))))
+    return author_option(vectors_option(seed_option(gpu_option(command))))

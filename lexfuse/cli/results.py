@@ -24,10 +24,6 @@ def result_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def comma_separated(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> list[str]:
-    return [name.strip() for each in given for name in each.split(",") if name.strip()]
-
-
 def destination(output: str | None, to: str | None) -> str | None:
     """Where the table is written, or None if a person is to see it."""
     return output or (None if to is None and sys.stdout.isatty() else "-")

@@ -4,7 +4,8 @@ from typing import Any
 import click
 
 from lexfuse.cli.corpus import corpus_options
-from lexfuse.cli.results import comma_separated, destination, result_options
+from lexfuse.cli.results import destination, result_options
+from lexfuse.cli.rules import names_in
 from lexfuse.cli.terminal import print_table, progress_bar
 
 
@@ -14,14 +15,14 @@ from lexfuse.cli.terminal import print_table, progress_bar
     "--by",
     multiple=True,
     metavar="A,B",
-    callback=comma_separated,
+    callback=names_in,
     help="The fields to group by.  [default: one group of all rows]",
 )
 @click.option(
     "--category",
     multiple=True,
     metavar="A,B",
-    callback=comma_separated,
+    callback=names_in,
     help="Average these in place of polarity: emotions_anger, anger or 'emotions_*'.",
 )
 @click.option("--every", metavar="PERIOD", help="Cut the dates in --by into periods: 1h, 1d, 1w, 1mo, 1q, 1y, ...")

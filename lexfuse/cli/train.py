@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from lexfuse.authorship.settings import DEFAULT_DESIGN, DESIGNS, TrainingSettings
+from lexfuse.authorship.settings import DEFAULT_DESIGN, DESIGNS
 from lexfuse.cli.corpus import corpus_options
 from lexfuse.cli.learning import label_option, training_options
 from lexfuse.cli.reading import missing_option
@@ -23,7 +23,7 @@ from lexfuse.cli.terminal import print_table, progress_bar
 @missing_option
 @training_options
 @corpus_options
-def train(dataset: str, training_settings: TrainingSettings, **given: Any) -> None:
+def train(dataset: str, **given: Any) -> None:
     """Learn to predict ratings, allowing for who is writing.
 
     DATASET is a folder with train.* and perhaps dev.*, or one file of rated texts.
@@ -36,6 +36,6 @@ def train(dataset: str, training_settings: TrainingSettings, **given: Any) -> No
     from lexfuse.api.train import train
 
     with progress_bar() as progress:
-        [row] = train(dataset, progress=progress, **vars(training_settings), **given).to_pylist()
+        [row] = train(dataset, progress=progress, **given).to_pylist()
     signature = row.pop("signature")
     print_table([row], caption=signature)

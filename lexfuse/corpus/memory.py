@@ -151,7 +151,7 @@ def _is_row(given: object) -> bool:
 
 
 def _listed(given: Any) -> list[Any]:
-    if getattr(given, "ndim", 1) == 2 and given.shape[1] == 1:
+    if getattr(given, "shape", ())[1:] == (1,):
         given = given[:, 0]
     if isinstance(given, bytes) or not isinstance(given, Iterable) or getattr(given, "ndim", 1) != 1:
         raise LexfuseError(f"this {type(given).__name__} is no corpus; give a path, a table, or a list of texts")

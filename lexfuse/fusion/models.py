@@ -9,7 +9,7 @@ from typing import Any, Protocol
 import numpy as np
 import pyarrow as pa
 
-from lexfuse.errors import LexfuseError
+from lexfuse.errors import LexfuseError, WrongUsage
 from lexfuse.fusion import baselines
 from lexfuse.fusion.categories import with_categories, without_polarities
 from lexfuse.fusion.findings import Finding, stored_findings
@@ -51,16 +51,16 @@ class Fuser:
 
     def __post_init__(self) -> None:
         if self.model not in MODELS:
-            raise LexfuseError(f"--model {self.model}: is not a fusion model; choose from {', '.join(MODELS)}")
+            raise WrongUsage(f"--model {self.model}: is not a fusion model; choose from {', '.join(MODELS)}")
         if (self.trust or self.calibrator) and self.model != "anchored":
-            raise LexfuseError(
+            raise WrongUsage(
                 f"--model {self.model}: has no trust to set; leave out --model, or --trust and --calibrate"
             )
         if self.gpu and self.model in BASELINES:
-            raise LexfuseError(f"--model {self.model}: is not trained, and has no use for a GPU; leave out --gpu")
+            raise WrongUsage(f"--model {self.model}: is not trained, and has no use for a GPU; leave out --gpu")
         for name, weight in self.trust.items():
             if math.isnan(weight) or not 0 <= weight <= MAX_TRUST:
-                raise LexfuseError(f"--trust {name}={weight:g}: is out of range; give a weight from 0 to {MAX_TRUST}")
+                raise WrongUsage(f"--trust {name}={weight:g}: is out of range; give a weight from 0 to {MAX_TRUST}")
         if self.model not in BASELINES:
             require_torch("fuse", instead="--model mean")
             from lexfuse.fusion.device import choose_device

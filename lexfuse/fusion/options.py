@@ -1,6 +1,6 @@
 """The fusion models and what they need. Standard library only, so that `--help` is quick."""
 
-from importlib import import_module
+from importlib.util import find_spec
 
 from lexfuse.errors import LexfuseError
 
@@ -8,12 +8,10 @@ from lexfuse.errors import LexfuseError
 MODELS = ("anchored", "paper", "mean", "sentimerge")
 
 
-def require_torch(task: str, instead: str) -> None:
+def require_torch(task: str, instead: str = "") -> None:
     """An install for scoring alone leaves torch out."""
-    try:
-        import_module("pyro")
-    except ModuleNotFoundError as error:
+    if not (find_spec("torch") and find_spec("pyro")):
         raise LexfuseError(
-            f"{task} needs torch and Pyro, which this install lacks; run `pip install pyro-ppl` to add both, "
-            f"or use {instead}"
-        ) from error
+            f"{task} needs torch and Pyro, which this install lacks; run `pip install pyro-ppl` to add both"
+            + f", or use {instead}" * bool(instead)
+        )

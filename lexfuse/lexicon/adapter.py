@@ -9,7 +9,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from lexfuse.errors import LexfuseError
+from lexfuse.errors import LexfuseError, WrongUsage
 from lexfuse.io.decoding import decode
 from lexfuse.lexicon.provenance import Scale, ScaleKind
 
@@ -91,7 +91,7 @@ def adapter_named(name: str) -> Adapter:
         return built_in()[name.lower()]
     if not name.lower().endswith(".toml"):
         known = ", ".join([*built_in(), OWN_TABLE])
-        raise LexfuseError(f"--from {name}: is not a format; use one of {known}, or the path of a .toml adapter")
+        raise WrongUsage(f"--from {name}: is not a format; use one of {known}, or the path of a .toml adapter")
     if not Path(name).is_file():
         raise LexfuseError(f"{name}: no such adapter file; check the path given to --from")
     try:

@@ -1,11 +1,15 @@
 """From a SOURCE to the files that it stands for, each as text or as a grid."""
 
+import json
 import logging
+import os
 import re
 import sys
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import sha256
+from numbers import Real
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -90,10 +94,24 @@ class File:
         return sha256(self.data).hexdigest() if self.data else ""
 
 
+def as_mapping(source: Any) -> Any:
+    """A pandas Series of values by word becomes a dict, with None for NaN. Anything else stays as it is."""
+    if not (getattr(source, "ndim", None) == 1 and hasattr(source, "notna")):
+        return source
+    if not source.index.is_unique:
+        raise LexfuseError(f"the Series: {source.index[source.index.duplicated()][0]!r} has two values; keep one")
+    return source.astype(object).where(source.notna(), None).to_dict()
+
+
 def files_of(source: Any, encoding: str | None = None) -> list[list[File]]:
     """A SOURCE's files, in groups: one for each folder, archive or workbook."""
+    if isinstance(source := as_mapping(source), Mapping):
+        spelled = json.dumps({str(word): value for word, value in source.items()}, default=_for_json)
+        return [[File("the dict", PurePath("lexicon.json"), spelled.encode())]]
     if hasattr(source, "__arrow_c_stream__"):
         return [[File("the table", PurePath("table"), content=pa.table(source))]]
+    if not isinstance(source, str | os.PathLike):
+        raise LexfuseError(f"this {type(source).__name__} is no lexicon; give a path, a table, or a dict of words")
     if source == "-" and sys.stdin.isatty():
         raise LexfuseError("standard input: is a terminal; pipe a lexicon in, or name a file")
     if fusion := bundle_of(source):
@@ -108,6 +126,12 @@ def files_of(source: Any, encoding: str | None = None) -> list[list[File]]:
     if not any(groups):
         raise UnreadFormat(f"{source}: holds no lexicon; name the folder or file that does")
     return groups
+
+
+def _for_json(value: object) -> object:
+    if isinstance(value, Real):
+        return float(value)
+    return list(value) if isinstance(value, Iterable) else str(value)
 
 
 def _folder(folder: Path, encoding: str | None, depth: int) -> list[list[File]]:

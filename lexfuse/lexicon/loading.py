@@ -1,7 +1,7 @@
 """The one way from what users name as a lexicon to a loaded one."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from numbers import Real
@@ -14,6 +14,7 @@ from lexfuse.errors import LexfuseError
 from lexfuse.io.files import StrPath
 from lexfuse.lexicon import scales
 from lexfuse.lexicon.categories import categories_of
+from lexfuse.lexicon.inputs import as_mapping
 from lexfuse.lexicon.loaded import Lexicon, LexiconLike, WordValues
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
 from lexfuse.lexicon.overrides import read_overrides
@@ -33,7 +34,7 @@ def load_lexica(
     lexicon with no polarity is refused.
     """
     loaded: list[Lexicon] = []
-    for in_memory, run in groupby(lexica, lambda each: isinstance(each, Mapping | Lexicon)):
+    for in_memory, run in groupby(map(as_mapping, lexica), _needs_no_reading):
         if in_memory:
             loaded += [each if isinstance(each, Lexicon) else _of_mapping(each, "lexicon") for each in run]  # type: ignore[arg-type]
         else:
@@ -45,7 +46,7 @@ def load_lexica(
 
 def load_override(override: StrPath | WordValues, options: ReadOptions = DEFAULTS) -> Lexicon:
     """No value, or 0, removes a word."""
-    if isinstance(override, Mapping):
+    if isinstance(override := as_mapping(override), Mapping):
         return _of_mapping({word: value or None for word, value in override.items()}, "override")
     rows = read_overrides(override, options)
     words, wildcards, values = zip(*rows, strict=True)
@@ -67,6 +68,13 @@ def lexica_of_table(converted: pa.Table) -> Iterator[Lexicon]:
             table=rows,
             categories=categories_of(converted, source),
         )
+
+
+def _needs_no_reading(lexicon: object) -> bool:
+    """A dict of labels, or of word lists, is read as the same JSON would be."""
+    if isinstance(lexicon, Mapping):
+        return not lexicon or not all(isinstance(value, Iterable) for value in lexicon.values())
+    return isinstance(lexicon, Lexicon)
 
 
 def _of_files(sources: list[LexiconLike], options: ReadOptions, categories: bool | None) -> Iterator[Lexicon]:

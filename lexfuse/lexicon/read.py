@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
 from itertools import count
 from typing import Any, TypeAlias
@@ -25,7 +25,7 @@ from lexfuse.lexicon.stored import provenance_if_any, stored_table
 from lexfuse.lexicon.stored_lexica import lexica_in
 from lexfuse.lexicon.wordlists import side_of_file
 
-LexiconSource: TypeAlias = StrPath | pa.Table
+LexiconSource: TypeAlias = StrPath | pa.Table | Mapping[str, object]
 Stored = tuple[pa.Table, File]
 
 note = logging.getLogger("lexfuse").info
@@ -77,7 +77,9 @@ def _fusion(found: list[Portion | Stored]) -> Stored | None:
 
 
 def as_sources(sources: LexiconSource | Iterable[LexiconSource]) -> list[LexiconSource]:
-    return [sources] if isinstance(sources, str | os.PathLike) or hasattr(sources, "__arrow_c_stream__") else [*sources]
+    if isinstance(sources, str | Mapping) or not isinstance(sources, Iterable):
+        return [sources]
+    return [sources] if hasattr(sources, "__arrow_c_stream__") else [*sources]
 
 
 def _read(source: LexiconSource, options: ReadOptions, categories: bool | None) -> list[Portion | Stored]:

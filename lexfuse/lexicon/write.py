@@ -9,7 +9,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lexfuse.errors import LexfuseError
+from lexfuse.errors import LexfuseError, WrongUsage
 from lexfuse.io.files import StrPath, check_output, whole_file
 from lexfuse.io.output import output_format, write_pieces
 from lexfuse.io.writers import CELL_CHARACTERS, as_text, write_tables
@@ -41,7 +41,7 @@ def write_lexicon(
     """
     check_target(output, to)
     if categories and to in ("vader", "afinn", "lists"):
-        raise LexfuseError(f"--to {to}: cannot hold categories; leave out --categories, or write .dic, YAML or a table")
+        raise WrongUsage(f"--to {to}: cannot hold categories; leave out --categories, or write .dic, YAML or a table")
     match format := _format(output, to):
         case "lists":
             _write_lists(table, Path(output or ""), _list_paths(output))
@@ -64,7 +64,7 @@ def _format(output: StrPath | None, to: str | None) -> str:
 
 def _list_paths(output: StrPath | None) -> list[Path]:
     if output is None or output == "-":
-        raise LexfuseError("--to lists: writes two files; name a folder for them with -o")
+        raise WrongUsage("--to lists: writes two files; name a folder for them with -o")
     path = Path(output)
     if path.suffix and not path.is_dir():
         return [path.with_stem(f"{path.stem}-{side}") for side in ("positive", "negative")]

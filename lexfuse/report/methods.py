@@ -61,9 +61,9 @@ class Methods:
             provenance = signed.provenances.get(named.rpartition("@")[0]) or _bundled(named)
             methods._describe(named, provenance)
             if provenance is None:
-                note(
-                    f"The scores do not record what {named} was made from; for that, run `lexfuse cite` on the lexicon"
-                )
+                # Another release's bundle has other sources than this one's.
+                lexicon = "that release's lexfuse/data/fused.parquet" if named.startswith("bundled@") else "the lexicon"
+                note(f"The scores do not record what {named} was made from; for that, run `lexfuse cite` on {lexicon}")
         if signed.stated("languages"):
             methods._describe_languages(signed)
         if signed.stated("categories"):

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from lexfuse.corpus.repeats import SOURCE_ROW
-from lexfuse.errors import LexfuseError
+from lexfuse.errors import WrongUsage
 from lexfuse.scoring import parts, tables
 from lexfuse.scoring.keys import Ints, extended, key_of, table_for, table_of
 from lexfuse.scoring.mentions import GAP, IS_BEGINNING, IS_STEM, IS_TERM, SPACE, topic_key
@@ -38,11 +38,11 @@ class Division:
     def __post_init__(self) -> None:
         spelled = str(self.unit).strip().lower()
         if not (self.unit is None or spelled in UNITS or (spelled.isdecimal() and 0 < float(spelled) < 1e15)):
-            raise LexfuseError(f"--unit {self.unit}: is no unit; give {', '.join(UNITS)} or a number of tokens")
+            raise WrongUsage(f"--unit {self.unit}: is no unit; give {', '.join(UNITS)} or a number of tokens")
         if self.unit is not None:
             object.__setattr__(self, "unit", spelled if spelled in UNITS else int(spelled))
         if self.topics is not None and self.about_field:
-            raise LexfuseError("--about names topics for all rows, and --about-field one for each; give only one")
+            raise WrongUsage("--about names topics for all rows, and --about-field one for each; give only one")
 
     def __bool__(self) -> bool:
         return self.unit is not None or self.has_topics

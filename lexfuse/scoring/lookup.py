@@ -7,18 +7,17 @@ from typing import Any
 import numpy as np
 import polars as pl
 import pyarrow as pa
-from rapidfuzz import fuzz, process
 
 from lexfuse.lexicon.loaded import Lexicon
 from lexfuse.lexicon.provenance import Source
 from lexfuse.lexicon.scales import described, spelled
 from lexfuse.lexicon.schema import LABEL, fused_schema
 from lexfuse.scoring.scorer import Scorer, Settings
+from lexfuse.scoring.suggestions import Speller
 from lexfuse.text.normal import normal_word
 from lexfuse.text.rules import DEFAULT_LANGUAGE, Rules, rules_if_any
 
 MAX_SUGGESTIONS = 5
-MIN_LIKENESS = 75
 
 _SAY = pa.struct(
     {
@@ -58,10 +57,12 @@ class Finder:
             row = self._row(parts[0])
             return row | asked | {"says": self._says(row), "suggestions": [], "reason": self._reason(row)}
         near = [self._lexicon.words[entry] for entry in parts]
-        listed = self._lexicon.words or (self._lexicon.categories.words if self._lexicon.categories else [])
-        alike = process.extract(word, listed, scorer=fuzz.ratio, limit=MAX_SUGGESTIONS, score_cutoff=MIN_LIKENESS)
-        suggestions = list(dict.fromkeys([*near, *(each for each, _, _ in alike)]))[:MAX_SUGGESTIONS]
+        suggestions = list(dict.fromkeys([*near, *self._speller.alike(word, MAX_SUGGESTIONS)]))[:MAX_SUGGESTIONS]
         return asked | {"word": word, "sources": 0, "says": [], "suggestions": suggestions}
+
+    @cached_property
+    def _speller(self) -> Speller:
+        return Speller(self._lexicon.words or (self._lexicon.categories.words if self._lexicon.categories else []))
 
     @cached_property
     def _scorer(self) -> Scorer:

@@ -13,17 +13,28 @@ main()
 """
 
 
-def fuse_without_torch(*arguments):
-    return subprocess.run([sys.executable, "-c", WITHOUT_TORCH, "fuse", *arguments], capture_output=True, text=True)
+def without_torch(*arguments):
+    return subprocess.run([sys.executable, "-c", WITHOUT_TORCH, *arguments], capture_output=True, text=True)
 
 
 @pytest.mark.parametrize("model", ["mean", "sentimerge"])
 def test_the_untrained_models_need_none(cafe, model):
-    done = fuse_without_torch(cafe, "--model", model)
+    done = without_torch("fuse", cafe, "--model", model)
     assert (done.returncode, done.stdout[:13]) == (0, "word\tpolarity")
 
 
-def test_the_default_names_the_command_that_adds_it(cafe):
-    done = fuse_without_torch(cafe)
+@pytest.mark.parametrize(
+    "command",
+    [
+        "fuse {fixtures}/lexica/own/cafe.tsv",
+        "authors {reviews} --author-field shop",
+        "train {reviews} -o {out}",
+        "bench {reviews} --model cnn",
+        "score {reviews} --model {fixtures}/stored/2/stacked.model",
+    ],
+)
+def test_the_others_name_the_command_that_adds_it(fixtures, tmp_path, command):
+    paths = {"fixtures": fixtures, "reviews": fixtures.parent / "examples/reviews.csv", "out": tmp_path / "out"}
+    done = without_torch(*(word.format(**paths) for word in command.split()))
     assert (done.returncode, done.stderr.count("\n")) == (1, 1)
     assert "pip install pyro-ppl" in done.stderr
