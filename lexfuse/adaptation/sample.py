@@ -22,7 +22,9 @@ HELD_OUT_ROWS = 2000
 
 @dataclass(frozen=True)
 class LabelledSample:
-    rows: pl.DataFrame  # `text`, `label`, `corpus`, and `target`: the label from 0 to 1 on its corpus's scale.
+    rows: (
+        pl.DataFrame
+    )  # `text`, `label`, `corpus`, and `target`: the label from 0 to 1 on its corpus's scale, or one for each category.
     sha256: str
 
     def __getitem__(self, chosen: np.ndarray) -> "LabelledSample":
@@ -33,7 +35,9 @@ class LabelledSample:
         """Each corpus counts as the root of its size."""
         size = pl.len().over("corpus")
         targets, corpus, weights = self.rows.select("target", "corpus", size**-0.5 / (size**-0.5).mean())
-        return TextLabels(targets.to_numpy()[:, None], corpus.to_numpy().astype(np.int64), weights.to_numpy())
+        return TextLabels(
+            targets.to_numpy().reshape(len(targets), -1), corpus.to_numpy().astype(np.int64), weights.to_numpy()
+        )
 
     def folds(self) -> list[np.ndarray]:
         """Which rows to hold out, in turn. Copies of a text stay together, or they would vouch for each other."""
@@ -43,9 +47,16 @@ class LabelledSample:
 
 
 def sample_of(corpora: Sequence[Iterable[pl.DataFrame]]) -> LabelledSample:
-    """Each corpus is batches of `text` and `label`, and is read once, so it may be a pipe."""
+    rows, sha256 = sampled_rows(corpora, pl.Float64())
+    label = pl.col("label")
+    target = ((label - label.min()) / (label.max() - label.min())).over("corpus")
+    return LabelledSample(_by_scale(rows).with_columns(target=target), sha256)
+
+
+def sampled_rows(corpora: Sequence[Iterable[pl.DataFrame]], label: pl.DataType) -> tuple[pl.DataFrame, str]:
+    """With a digest of all the rows. Each corpus is batches of `text` and `label`, and is read once, like a pipe."""
     digest, total, share, size = hashlib.sha256(), 0, 1.0, 0
-    held = [pl.Schema({"number": pl.UInt32, "text": pl.String, "label": pl.Float64, "corpus": pl.Int32}).to_frame()]
+    held = [pl.Schema({"number": pl.UInt32, "text": pl.String, "label": label, "corpus": pl.Int32}).to_frame()]
     for corpus, batches in enumerate(corpora):
         for batch in batches:
             # A label without a text, as in a row of totals, must not stretch the scale.
@@ -62,9 +73,7 @@ def sample_of(corpora: Sequence[Iterable[pl.DataFrame]]) -> LabelledSample:
     rows = pl.concat(held).drop("number")
     if len(rows) < total:
         note(f"learning from {len(rows):,} of the {total:,} texts, taken evenly from the whole")
-    label = pl.col("label")
-    target = ((label - label.min()) / (label.max() - label.min())).over("corpus")
-    return LabelledSample(_by_scale(rows).with_columns(target=target), digest.hexdigest())
+    return rows, digest.hexdigest()
 
 
 def _by_scale(rows: pl.DataFrame) -> pl.DataFrame:
@@ -83,4 +92,5 @@ def _scattered(number: pl.Expr) -> pl.Expr:
 
 
 def _size(rows: pl.DataFrame) -> int:
-    return int(rows["text"].str.len_bytes().cast(pl.Int64).sum()) + _BYTES_A_ROW * len(rows)
+    cells = int(rows["label"].list.len().sum()) if rows["label"].dtype.is_nested() else 0
+    return int(rows["text"].str.len_bytes().cast(pl.Int64).sum()) + _BYTES_A_ROW * (len(rows) + cells)

@@ -3,7 +3,6 @@ from typing import Any
 import click
 
 from lexfuse.cli.corpus import corpus_options
-from lexfuse.cli.learning import label_option
 from lexfuse.cli.reading import missing_option, show_lexicon, to_option
 from lexfuse.cli.terminal import progress_bar
 
@@ -12,7 +11,14 @@ from lexfuse.cli.terminal import progress_bar
 @click.argument("corpora", nargs=-1, required=True, metavar="CORPUS...")
 @click.option("-o", "--output", metavar="OUT", help="The file to write.")
 @to_option
-@label_option
+@click.option(
+    "--label-field",
+    multiple=True,
+    default=["label"],
+    metavar="FIELD",
+    help="The field that holds the label; or A,B for a field of 0 and 1 for each category.  [default: label]",
+)
+@click.option("--categories", is_flag=True, help="Take the labels for categories, even if they are numbers.")
 @missing_option
 @click.option(
     "--beside",
@@ -34,12 +40,13 @@ def induce(corpora: tuple[str, ...], output: str | None, to: str | None, **setti
     """Learn a domain's own lexicon from labelled texts.
 
     Labels are numbers, or positive, neutral and negative, and each CORPUS may have its own scale. A dataset's folder
-    stands for its train split.
+    stands for its train split. Labels that are names, or lists of names, give a lexicon of categories.
 
     \b
     Example:
       lexfuse induce reviews.csv --label-field stars -o domain.parquet
       lexfuse fuse bundled domain.parquet -o adapted.parquet
+      lexfuse induce coded.csv --label-field anger,fear,hope -o feelings.parquet
     """
     from lexfuse.api.induce import induce
 

@@ -59,12 +59,19 @@ def labelled_batches(
 
     Rows without a label are counted and left out. A code that is not marked as `missing` is refused at the end.
     """
-    name, codes = corpus_name(corpora), stated_codes(missing)
-    tallies, unlabelled, sums = [], 0, dict[str, float]()
-    for batch in read_fields(corpora, [label_field, *fields], options, optional=optional):
+    batches = read_fields(corpora, [label_field, *fields], options, optional=optional)
+    return with_ordered_labels(batches, corpus_name(corpora), label_field, [*fields, *optional], missing)
+
+
+def with_ordered_labels(
+    batches: Iterable[pl.DataFrame], name: str, label_field: str, fields: Sequence[str], missing: MissingCodes
+) -> Iterator[pl.DataFrame]:
+    """`labelled_batches`, from batches that `read_fields` gave."""
+    codes, tallies, unlabelled, sums = stated_codes(missing), [], 0, dict[str, float]()
+    for batch in batches:
         given = batch.filter(is_label(batch[label_field]))
         own = {"label": as_numbers(given, label_field), "_written": given[label_field]}
-        rows = given.select(pl.col("text").fill_null(""), *fields, *optional).with_columns(**own)
+        rows = given.select(pl.col("text").fill_null(""), *fields).with_columns(**own)
         if len(rows):
             above = sums.get(file := given["_file"][0], 0.0)
             sums[file], rows = above + float(rows["label"].sum()), rows.remove(is_total(above))

@@ -113,7 +113,7 @@ def test_a_pipe_becomes_a_file_that_records_its_trust(run, tmp_path):
     [
         (reviews(5), "at least 20"),
         (reviews(50).with_columns(label=1), "same label"),
-        (reviews(50).with_columns(label=pl.lit("blue")), "no order"),
+        (reviews(50).with_columns(label=pl.lit("3 stars")), "no order"),
         (reviews(50).with_columns(text=pl.lit("?")), "no word"),
     ],
 )

@@ -17,7 +17,7 @@ import polars as pl
 import pyarrow as pa
 import torch
 
-from lexfuse.adaptation.encoder import Encoder, Vectors
+from lexfuse.adaptation.encoder import SentenceEncoder, Vectors
 from lexfuse.adaptation.induction import credits_of, starting_values
 from lexfuse.adaptation.learning import Freedom, TermValues
 from lexfuse.adaptation.regression import TextLabels
@@ -94,7 +94,7 @@ class Makings:
     @cached_property
     def vectors(self) -> Vectors:
         def embed(words: list[str]) -> Vectors:
-            return Encoder(f"sentence-transformers/{MODEL.name}", torch.device("cpu")).embed(words)
+            return SentenceEncoder(f"sentence-transformers/{MODEL.name}", torch.device("cpu")).embed(words)
 
         vectors = _unit(teacher.remembered(embed, self.words, self.cache / "emotion_words"))
         return _unit(vectors - vectors.mean(axis=0))
