@@ -23,7 +23,7 @@ from lexfuse.cli.terminal import print_table
 MEGABYTES, REPEATS, PEER_SECONDS = 200, 5, 2
 
 
-def rate_of(peer: Callable[[str], float], corpus: Path) -> float:
+def rate_of(peer: Callable[[str], object], corpus: Path) -> float:
     """Megabytes a second, over as much of the corpus as the peer gets through in its time."""
     deadline = time.perf_counter() + PEER_SECONDS
     with corpus.open("rb") as file:

@@ -148,7 +148,7 @@ def _score(
     """Fill one row of the results from a span of tokens. For a topic they are matched again, without its own words."""
     chars, tokens, found, weights = scratch.spelled.chars, scratch.tokens, scratch.found, scratch.weights
     settings, parts, (first, stop) = tables.layers[layer * LAYER_WIDTH :], results.parts, span
-    near = 0, 0
+    near = 0, 0, 1.0
     if tables.dividing.topics:
         written = parts[row, MENTIONS] > 0
         stretch = first, stop if written else first, parts[row, FIRST_PLACE], parts[row, STOP_PLACE]
@@ -161,9 +161,9 @@ def _score(
         counted += tokens.flags[at] & COUNTED
         weights.matches[matches] = at
         matches += not math.isnan(weights.value[at])
-    counted, matched = near if tables.dividing.topics else (counted, matches)
+    counted, matched, noise = near if tables.dividing.topics else (counted, matches, 1.0)
     results.counts[layer, TOKENS, row], results.counts[layer, MATCHED, row] = counted, matched
-    _add_up(weights, matches, written, settings[BY_MATCHES], tables, layer, row, results)
+    _add_up(weights, matches, noise, written, settings[BY_MATCHES], tables, layer, row, results)
     if settings[OWNER] != NO_OWNER:
         divisor = matched if settings[BY_MATCHES] else results.counts[settings[OWNER], TOKENS, row]
         entry = settings[FIRST_ENTRY]
@@ -190,6 +190,7 @@ def _units(weights: Weights, at: int) -> float:
 def _add_up(
     weights: Weights,
     matches: int,
+    noise: float,
     written: bool,
     by_matches: int,
     tables: Tables,
@@ -208,7 +209,7 @@ def _add_up(
     shares[layer, POLARITY, row] = (positive - negative) / divisor
     shares[layer, POSITIVE, row], shares[layer, NEGATIVE, row] = positive / divisor, negative / divisor
 
-    spread = evidence_divisor(max(tokens, 1)) * scales[layer, UNITS]
+    spread = evidence_divisor(max(tokens, 1)) * noise * scales[layer, UNITS]
     leaning = scales[layer, SLOPE] * (positive - negative) / spread
     feeling = scales[layer, MIX] * (positive + negative) / spread
     against, towards = (

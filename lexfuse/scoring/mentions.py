@@ -105,8 +105,11 @@ def blank_mentions(
 
 
 @step
-def fade(focus: Focus, count: int, tables: Tables, layer: int, weights: Weights) -> tuple[int, int]:
-    """Weigh each match by its nearest mention. Returns the tokens and the matches, each counted by its weight."""
+def fade(focus: Focus, count: int, tables: Tables, layer: int, weights: Weights) -> tuple[int, int, float]:
+    """Weigh each match by its nearest mention. Returns the tokens and the matches, each counted by its weight.
+
+    Then how far a sum so weighted strays by chance, as a share of how far that of so many whole tokens does.
+    """
     tokens, nearness, fading = focus.tokens, focus.nearness, tables.dividing.fading
     for direction in (1, -1):
         weight = 0.0
@@ -123,10 +126,11 @@ def fade(focus: Focus, count: int, tables: Tables, layer: int, weights: Weights)
                 weight *= fading[BY_CLAUSE]
             elif kind == CLAUSE_END or tokens.flags[at] & COUNTED:
                 weight *= fading[BY_MARK if kind == CLAUSE_END else BY_TOKEN]
-    counted = matched = 0.0
+    counted = squares = matched = 0.0
     for at in range(count):
         weights.factor[at] *= nearness[at]
         weights.value[at] = weights.value[at] if nearness[at] else math.nan
         counted += nearness[at] * (tokens.flags[at] & COUNTED)
+        squares += nearness[at] ** 2 * (tokens.flags[at] & COUNTED)
         matched += 0.0 if math.isnan(weights.value[at]) else nearness[at]
-    return math.ceil(counted), math.ceil(matched)
+    return math.ceil(counted), math.ceil(matched), math.sqrt(max(squares, 1.0) / max(math.ceil(counted), 1))

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import lexfuse
 from lexfuse.errors import LexfuseError
+from lexfuse.scoring.division import FADING
 from lexfuse.scoring.topics import topics_of
 
 WORDS = {"great": 0.8, "awful": -0.8, "best": 1.0, "great crew": 0.9}
@@ -70,6 +71,13 @@ def test_weights_fall_with_distance_to_nothing(score):
     values = [about(score, f"crew {'tea ' * gap}great", "crew")["matches"][0].to_list() for gap in (0, 3, 9, 500)]
     assert values[0][0]["value"] == 0.8 > values[1][0]["value"] > values[2][0]["value"] > 0
     assert values[3] == []
+
+
+def test_faint_words_weigh_against_a_class_by_their_squares(score):
+    squares = round(2 + 1 / (1 - FADING[0] ** 2))
+    found = about(score, f"great crew {'tea ' * 60}", "crew")
+    assert found["tokens"][0] > 1.3 * squares
+    assert found["p_positive"][0] == pytest.approx(score("great" + " tea" * (squares - 1))["p_positive"], abs=0.02)
 
 
 @given(st.lists(st.sampled_from(["crew", "food", "great", "awful", "not", "but", ",", ".", "tea"])))
