@@ -21,11 +21,11 @@ import lexfuse
 from benchmarks.quality import correlation, show, split_of
 from lexfuse.cli.terminal import print_table
 from lexfuse.fusion.judging import Court
-from lexfuse.fusion.pooling import Pooling
+from lexfuse.fusion.pooling import Interpretation, Pooling
 from lexfuse.fusion.posterior import polarity_of
 from lexfuse.fusion.training import Run
 from lexfuse.fusion.views import vocabulary_of
-from lexfuse.fusion.votes import Votes, votes_of
+from lexfuse.fusion.votes import votes_of
 from lexfuse.lexicon.loaded import Lexicon
 from lexfuse.lexicon.loading import lexica_of_table
 from lexfuse.lexicon.scales import Floats
@@ -44,7 +44,7 @@ def anonymous_copy(table: pa.Table) -> pa.Table:
 def variants(table: pa.Table) -> Iterator[tuple[str, Lexicon, Rules]]:
     vocabulary, rules = vocabulary_of(table), load_rules("en")
     votes, nobody = votes_of(vocabulary, "en"), np.zeros(len(vocabulary.views), dtype=bool)
-    untrained = Court(vocabulary, votes, "en", nobody, Run.of().device).as_it_stands({})
+    untrained = Court(vocabulary, votes, "en", nobody, Run.of().device).as_it_stands({}).reading
     trust = {view.source.name: view.source.trust or 1.0 for view in vocabulary.views}
 
     def lexicon(values: Floats) -> Lexicon:
@@ -53,8 +53,8 @@ def variants(table: pa.Table) -> Iterator[tuple[str, Lexicon, Rules]]:
     def fused(model: str) -> Lexicon:
         return lexicon(lexfuse.fuse(table, model=model)["polarity"].to_numpy())
 
-    def pooled(votes: Votes) -> Lexicon:
-        pooling = Pooling(vocabulary, votes, untrained.cast, 0.0 * nobody, rules)
+    def pooled(reading: Interpretation) -> Lexicon:
+        pooling = Pooling(vocabulary, reading, 0.0 * nobody, rules)
         return lexicon(polarity_of(pooling.posterior(trust).beta))
 
     for each in lexica_of_table(table):
@@ -63,8 +63,8 @@ def variants(table: pa.Table) -> Iterator[tuple[str, Lexicon, Rules]]:
         yield f"--model {model}", fused(model), rules
     yield "--model paper, --plain", (paper := fused("paper")), Rules()
     yield "+ text rules", paper, rules
-    yield "+ graded labels and phrases", pooled(replace(votes, silence=0 * votes.silence)), rules
-    yield "+ silence: the default before training", pooled(votes), rules
+    yield "+ graded labels and phrases", pooled(replace(untrained, silence=0 * untrained.silence)), rules
+    yield "+ silence: the default before training", pooled(untrained), rules
     yield "+ training: the default", fused("anchored"), rules
 
 

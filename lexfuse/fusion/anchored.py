@@ -15,17 +15,16 @@ from torch.distributions import transform_to
 
 from lexfuse.fusion.votes import PRIOR_PSEUDOCOUNTS, PSEUDOCOUNTS
 
-OF_A_LEXICON, OF_THE_WITNESS = ("trust", "neutral", "strength", "bend"), ("gain", "drift")
+OF_A_LEXICON, OF_THE_WITNESS = ("trust", "silence", "neutral", "strength", "bend"), ("gain", "lean")
 
 
 @dataclass(frozen=True)
 class Hearing:
-    """The words that the witness knows. The first three are words by lexica, as in `Votes`."""
+    """The words that the witness knows. The first three are as in `Votes`."""
 
     label: Tensor
     listed: Tensor
-    silence: Tensor
-    commonness: Tensor
+    omitted: Tensor
     verdict: Tensor  # The witness's value, in units of its spread,
     weight: Tensor  # and how much it counts.
 
@@ -52,12 +51,13 @@ class Anchored(nn.Module):
         each, one = torch.ones_like(copies), copies.new_ones(())
         self.priors = {
             "trust": dist.Gamma(4 * each, 3 * each),
+            "silence": dist.Gamma(4 * each, 3 * each),  # How much it says by leaving a word out.
             # The label that means no sentiment. A list whose labels average about zero is hardly off centre.
             "neutral": dist.Laplace(0 * each, 0.05 + mean.abs()),
             "strength": dist.Beta(3.5 * each, 1.5 * each),  # What the end of the scale is worth.
             "bend": dist.Gamma(12 * each, 11 * each),  # Above 1, mild labels count for less than they say.
             "gain": dist.Normal(1.5 * one, one),  # The log of the witness's own scale,
-            "drift": dist.Normal(0 * one, one),  # and how that changes with a word's frequency.
+            "lean": dist.Normal(0 * one, one / 50),  # and its own neutral point.
         }
         self.error = dist.StudentT(4 * one, 0 * one, one / 2)  # Heavy tails forgive a domain its own terms.
         modes = {name: transform_to(prior.support).inv(prior.mode).clone() for name, prior in self.priors.items()}
@@ -66,14 +66,13 @@ class Anchored(nn.Module):
     def model(self, words: Hearing) -> None:
         device = str(words.verdict.device)
         with pyro.plate("lexica", len(self.copies), device=device), poutine.scale(scale=1 / self.copies):
-            trust, *scale = (pyro.sample(name, self.priors[name]) for name in OF_A_LEXICON)
-        gain, drift = (pyro.sample(name, self.priors[name]) for name in OF_THE_WITNESS)
+            trust, silence, *scale = (pyro.sample(name, self.priors[name]) for name in OF_A_LEXICON)
+        gain, lean = (pyro.sample(name, self.priors[name]) for name in OF_THE_WITNESS)
         votes = PSEUDOCOUNTS * trust * self.direction.abs() / self.copies
-        omega = words.listed * self.direction * self.encode(words.label, *scale)
-        polarity = omega @ votes / (PRIOR_PSEUDOCOUNTS + (words.listed + words.silence) @ votes)
-        expected = polarity * (gain + drift * words.commonness).exp()
-        with pyro.plate("words", len(expected), device=device), poutine.scale(scale=words.weight):
-            pyro.sample("verdict", self.error, obs=words.verdict - expected)
+        polar = (words.listed * self.encode(words.label, *scale)) @ (self.direction * votes)
+        polarity = polar / (PRIOR_PSEUDOCOUNTS + words.listed @ votes + words.omitted @ (silence * votes))
+        with pyro.plate("words", len(polarity), device=device), poutine.scale(scale=words.weight):
+            pyro.sample("verdict", self.error, obs=words.verdict - (gain.exp() * polarity + lean))
 
     def guide(self, words: Hearing) -> None:
         device, estimates = str(words.verdict.device), self.estimates()
@@ -90,5 +89,5 @@ class Anchored(nn.Module):
         """The polarity that a label casts. Centring leaves the farthest label as far from zero as it was."""
         neutral = neutral * self.graded
         farthest = torch.maximum(self.high - neutral, neutral - self.low).clamp(min=1e-6)
-        offset = (label - neutral) / farthest * torch.maximum(self.high, -self.low)
-        return strength * offset * (offset.abs() + 1e-6) ** (bend - 1)
+        offset = (label - neutral) * (torch.maximum(self.high, -self.low) / farthest)
+        return strength * offset * ((bend - 1) * (offset.abs() + 1e-6).log()).exp()

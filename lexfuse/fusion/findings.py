@@ -10,6 +10,7 @@ from lexfuse.lexicon.provenance import Provenance
 MIN_SHARED = 30
 # Smaller departures from a scale as it is written are not worth a remark.
 NOTABLE_SHIFT, NOTABLE_BEND = 0.15, 1.15
+GOOD, FAIR, LOW_TRUST = 0.6, 0.4, 0.5
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Finding:
     neutral: float = 0.0  # and on the source's own.
     strength: float = 1.0
     bend: float = 1.0
+    silence: float = 1.0
     copies: list[str] = field(default_factory=list)
     disputed_by: str = ""  # What it is at odds with, where nothing shows which of the two is wrong.
 
@@ -50,11 +52,19 @@ class Finding:
                 "taken as written" + ", as it shares too few words with the witness to be judged" * (self.shared > 0)
             ]
         if self.direction == 1:
-            return [f"agrees {_how_well(self.agreement)} with the witness ({evidence})"]
+            return [f"agrees {_how_well(self.agreement)} with the witness ({evidence}){self._surprise()}"]
         looks = f"looks {'reversed' if self.direction else 'like noise'} (agreement with the witness {evidence})"
         if self.origin == "stated":
             return [f"{looks}, but is taken as written"]
         return [f"{looks}, and is {'turned round' if self.direction else 'set aside'}", overrule]
+
+    def _surprise(self) -> str:
+        """Why trust and agreement are at odds."""
+        if self.origin != "learned" or self.copies:
+            return ""
+        if self.agreement >= GOOD and self.trust < LOW_TRUST:
+            return ", but adds little to the others"
+        return ", but adds to the others" * (self.agreement < FAIR and self.trust >= LOW_TRUST)
 
     def _scale(self) -> list[str]:
         remarks = [f"its neutral point is near {self.neutral:.2g}, and is moved to zero"] * (
@@ -70,7 +80,7 @@ class Finding:
 
 
 def _how_well(agreement: float) -> str:
-    return "well" if agreement >= 0.6 else "fairly" if agreement >= 0.4 else "poorly"
+    return "well" if agreement >= GOOD else "fairly well" if agreement >= FAIR else "poorly"
 
 
 def stored_findings(findings: Sequence[Finding]) -> list[dict[str, Any]]:
@@ -100,4 +110,5 @@ def explanation(provenance: Provenance) -> list[str]:
     """The lines that `fuse` prints."""
     findings = findings_of(provenance)
     lines = [f"{each.name}: trust {each.trust:g} ({each.origin}); {each.in_words()}" for each in findings]
-    return [about_the_witness(provenance), *lines] if findings else []
+    key = ["trust is the weight of a source's vote: 1 is usual, and 0 is no say"] * (len(findings) > 1)
+    return [about_the_witness(provenance), *key, *lines] if findings else []

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from lexfuse.fusion.anchored import Anchored, Hearing, directions
 from lexfuse.fusion.findings import MIN_SHARED, Finding
+from lexfuse.fusion.pooling import Interpretation
 from lexfuse.fusion.training import Run, train_anchored
 from lexfuse.fusion.views import Ints, View, Vocabulary
 from lexfuse.fusion.votes import Votes, revises
@@ -35,7 +36,7 @@ class CrossCheck:
 @dataclass(frozen=True)
 class Judgement:
     findings: list[Finding]
-    cast: Floats  # Words by sources: the polarity of each label, before any list is turned round.
+    reading: Interpretation  # Before any list is turned round.
     settings: dict[str, Any]
 
 
@@ -55,11 +56,15 @@ class Court:
         direction = self._compared.direction * (self._heard & ~self._standing_in)
         labels = votes.label.min(axis=0), votes.label.max(axis=0), votes.label.sum(axis=0) / votes.listed.sum(axis=0)
         self.model = Anchored(*map(self._tensor, (direction, self._alike.sum(axis=1), votes.graded, *labels)))
-        self.hearing = self._hearing(witness) if witness else None
+        self.hearing = self._hearing(witness, direction != 0) if witness else None
+        # A lexicon that stands in lists only words with a feeling, and so would show all silence to be worthless.
+        self.model.free["silence"].requires_grad_(not self._standing_in.any())
 
     def judgement(self, run: Run) -> Judgement:
         if not (self.hearing and self._compared.witness):
             return self.as_it_stands({})
+        if not len(self.hearing.verdict):  # All are noise.
+            return self.as_it_stands({"witness": self._compared.witness.name})
         curve, steps = train_anchored(self.model, self.hearing, run.progress)
         return self.as_it_stands({"witness": self._compared.witness.name, **run.settings(curve, steps)})
 
@@ -74,7 +79,9 @@ class Court:
         numbers |= {"trust": trust / self._alike.sum(axis=1), "neutral": numbers["neutral"] * self._votes.graded}
         is_revision = [revises(view.source) for view in self._views]
         cast = np.where(is_revision, self._votes.label, read.cpu().numpy() * self._votes.listed)
-        return Judgement([self._finding(d, numbers) for d in range(len(self._views))], cast, settings)
+        silence = self._votes.omitted * numbers["silence"]
+        findings = [self._finding(d, numbers) for d in range(len(self._views))]
+        return Judgement(findings, Interpretation(cast, silence, [each.copies for each in findings]), settings)
 
     def _compare(self, vocabulary: Vocabulary, language: str, left_out: NDArray[np.bool_]) -> CrossCheck:
         """With the first witness that some source bears out. One that none does may not speak their language."""
@@ -93,14 +100,15 @@ class Court:
                 inconclusive = CrossCheck(None, agreement, shared * (direction != 1), nothing + 1, witness.description)
         return inconclusive
 
-    def _hearing(self, witness: Witness) -> Hearing:
-        votes, known = self._votes, ~np.isnan(witness.values)
-        verdict, commonness = witness.values[known], votes.commonness[known].clip(max=MAX_COMMONNESS)
-        weight = MIDDLING_WEIGHT * WEIGHT_GROWTH**commonness
-        verdict = verdict / np.sqrt(np.average(verdict**2, weights=weight))
-        # A list that is too short to be judged keeps its prior, as the model hears nothing of it.
-        listed, silence = (each[known] * (self._compared.shared > MIN_SHARED) for each in (votes.listed, votes.silence))
-        return Hearing(*map(self._tensor, (votes.label[known], listed, silence, commonness, verdict, weight)))
+    def _hearing(self, witness: Witness, has_say: NDArray[np.bool_]) -> Hearing:
+        """A list that is too short to be judged keeps its prior, as the model hears nothing of it."""
+        votes, judged = self._votes, has_say & (self._compared.shared > MIN_SHARED)
+        known = ~np.isnan(witness.values) & votes.listed[:, judged].any(axis=1)
+        verdict = witness.values[known]
+        weight = MIDDLING_WEIGHT * WEIGHT_GROWTH ** votes.commonness[known].clip(max=MAX_COMMONNESS)
+        verdict = verdict / np.sqrt(verdict**2 @ weight / (weight.sum() or 1))
+        listed, omitted = (each[known] * judged for each in (votes.listed, votes.omitted))
+        return Hearing(*map(self._tensor, (votes.label[known], listed, omitted, verdict, weight)))
 
     def _finding(self, d: int, numbers: dict[str, Floats]) -> Finding:
         source, compared = self._views[d].source, self._compared
@@ -118,6 +126,7 @@ class Court:
             neutral=round(_on_its_own_scale(shift, self._views[d]), 3),
             strength=round(strength, 2),
             bend=round(bend, 2),
+            silence=round(float(numbers["silence"][d]), 2),
             copies=[self._views[other].source.name for other in alike if other != d],
         )
         if compared.witness and compared.witness.peer == d:

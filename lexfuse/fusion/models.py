@@ -113,7 +113,8 @@ class Fuser:
         raised = [
             max(0, 1 - was.trust / now.trust) if now.trust else 0 for was, now in zip(usual, findings, strict=True)
         ]
-        pooling = Pooling(vocabulary, votes, judgement.cast * turned, np.array(raised), rules_if_any(language))
+        reading = replace(judgement.reading, cast=judgement.reading.cast * turned)
+        pooling = Pooling(vocabulary, reading, np.array(raised), rules_if_any(language))
         trust = {each.name: each.trust for each in findings}
         if self.calibrator:
             fixed = {each.name for each in findings if each.name in given or each.role == "pins" or not each.trust}

@@ -107,7 +107,7 @@ def train_published(vae: SentiVAE, batches: list[Minibatch], progress: Progress)
 
 def pass_over(vae: SentiVAE | Anchored, batches: Sequence[Minibatch | Hearing], rate: Tensor) -> Callable[[], Tensor]:
     """A step on each batch. A CUDA graph captures this, so it must never wait for a value or take one from the CPU."""
-    ascend = _adam(list(vae.parameters()), rate)
+    ascend = _adam([each for each in vae.parameters() if each.requires_grad], rate)
     return lambda: torch.stack([ascend(elbo(vae, batch)) for batch in batches]).sum()
 
 

@@ -52,10 +52,10 @@ def witnesses(vocabulary: Vocabulary, votes: Votes, judged: NDArray[np.bool_], l
 
 
 def likeness(votes: Votes) -> Floats:
-    """Sources by sources: 1 for a copy, even a shifted or reversed one, and next to 0 for any other pair."""
+    """Sources by sources: 1 for a copy, even a shifted or reversed one, and 0 for lexica that merely agree."""
     label = (votes.label - votes.graded * votes.label.sum(axis=0) / votes.listed.sum(axis=0)) * votes.listed
     label /= np.linalg.norm(label, axis=0).clip(min=1e-9)
-    return np.maximum((label.T @ label) ** COPY_POWER, np.eye(label.shape[1]))
+    return np.maximum((label.T @ label) ** COPY_POWER, np.eye(label.shape[1])).round(1)
 
 
 def agreement_with(values: Floats, votes: Votes) -> tuple[Floats, Ints]:

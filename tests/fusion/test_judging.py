@@ -10,6 +10,7 @@ import pytest
 import lexfuse
 from lexfuse.fusion.findings import findings_of
 from lexfuse.fusion.witness import ENGLISH_WITNESS
+from lexfuse.lexicon.provenance import Credit
 from lexfuse.lexicon.schema import provenance_of
 
 
@@ -61,7 +62,10 @@ def test_noise_has_no_say_and_the_run_says_so(pair, noise, language, caplog):
         fused = lexfuse.fuse([*pair, noise], language=language)
     clean = lexfuse.fuse(pair, language=language)
     assert found(fused)["noise"].trust == 0
-    assert polarities(fused, clean["word"].to_pylist()) == pytest.approx(clean["polarity"].to_numpy(), abs=0.05)
+    assert fused["word"].equals(clean["word"])
+    assert fused["polarity"].to_numpy() == pytest.approx(
+        clean["polarity"].to_numpy(), abs=1e-3 if language == "en" else 0.05
+    )
     assert "looks like noise" in caplog.text
 
 
@@ -80,6 +84,37 @@ def test_a_zero_that_is_off_centre_is_found(pair, rated, language):
     assert learned["c"].neutral == pytest.approx(0.4, abs=0.08)
     assert "neutral point" in learned["c"].in_words()
     assert "neutral point" not in learned["a"].in_words()
+
+
+def test_a_list_of_verdicts_has_no_neutral_point_to_move(pair, rated):
+    verdicts = rated("c", 3, written=lambda x: 0.5 if 0.3 < x < 0.305 else float(x > 0) - (x < -0.5))
+    assert found(lexfuse.fuse([*pair, verdicts]))["c"].neutral == 0
+
+
+def test_silence_says_more_in_a_list_of_the_strong_words_than_in_one_of_any(truth, lexicon):
+    rows = pq.read_table(ENGLISH_WITNESS).select(["word", "label"]).to_pylist()
+    plain = [row["word"] for row in rows if row["word"].isalpha() and abs(row["label"][0]) < 0.03][:3000]
+    values = truth | dict.fromkeys(plain, 0.0)
+    random = np.random.default_rng(0)
+    lists = {
+        "strong": {word: value + random.normal(0, 0.2) for word, value in truth.items()},
+        "scattered": {word: value + random.normal(0, 0.2) for word, value in list(values.items())[::2]},
+        "rough": {word: value + random.normal(0, 0.3) for word, value in values.items()},
+    }
+    learned = found(
+        lexfuse.fuse(
+            [lexicon(name, {word: np.clip(x, -1, 1) for word, x in each.items()}) for name, each in lists.items()]
+        )
+    )
+    assert learned["strong"].silence > 1.5 * learned["scattered"].silence
+
+
+def test_a_copy_of_a_corrected_lexicon_is_corrected_with_it(pair, rated, truth, lexicon):
+    credits = (Credit("lexicon", "a"), Credit("lexicon", "b"))
+    own = {word: -value for word, value in list(truth.items())[:200]}
+    sources = [*pair, lexicon("domain", own, format="induced", trust=4, built_from=credits)]
+    once, twice = (lexfuse.fuse(sources + more) for more in ([], [rated("copy", 1, written=lambda x: round(x, 2))]))
+    assert polarities(twice, own) == pytest.approx(polarities(once, own), abs=0.02)
 
 
 def test_a_bent_scale_is_straightened(rated):
@@ -119,9 +154,9 @@ def test_a_domain_lexicon_keeps_its_say_on_its_own_terms(pair, truth, lexicon):
     own = dict.fromkeys([word for word in list(truth)[801:] if truth[word] > 0][:60], 0.0)
     fused = lexfuse.fuse([*pair, lexicon("finance", general | own, "binary")])
     assert found(fused)["finance"].trust > 0.2
-    assert (
-        polarities(fused, own).mean() < 0.5 * polarities(lexfuse.fuse([*pair, lexicon("x", own, trust=0)]), own).mean()
-    )
+    without = lexfuse.fuse(pair)
+    rated_before = own.keys() & set(without["word"].to_pylist())
+    assert polarities(fused, rated_before).mean() < 0.75 * polarities(without, rated_before).mean()
 
 
 def test_trust_has_the_last_word(pair, rated, noise):
@@ -160,7 +195,7 @@ def test_a_learned_view_among_the_sources_needs_no_other_support(rated, noise):
 
 def test_two_lists_at_odds_with_no_witness_are_reported(rated):
     learned = found(lexfuse.fuse([rated("a", 1), rated("b", 2, written=lambda x: -x)], language="la"))
-    assert [each.trust for each in learned.values()] == pytest.approx([1, 1], abs=0.01)
+    assert [each.trust for each in learned.values()] == [1, 1]
     assert "does not agree with a" in learned["b"].in_words()
 
 

@@ -94,9 +94,8 @@ def test_our_elbo_and_its_gradient_are_those_of_trace_mean_field(five, model):
     with seeded(0, cpu):
         theirs = -TraceMeanField_ELBO().differentiable_loss(vae.model, vae.guide, words)
     assert ours.item() == pytest.approx(theirs.item(), rel=1e-5)
-    torch.testing.assert_close(
-        *(torch.autograd.grad(each, list(vae.parameters())) for each in (ours, theirs)), rtol=1e-4, atol=1e-3
-    )
+    learned = [each for each in vae.parameters() if each.requires_grad]
+    torch.testing.assert_close(*(torch.autograd.grad(each, learned) for each in (ours, theirs)), rtol=1e-4, atol=1e-3)
 
 
 @pytest.mark.parametrize("model", ["anchored", "paper"])

@@ -51,6 +51,13 @@ def test_a_zero_with_a_reason_holds_until_it_is_turned_off(general, revision, le
 
 
 def test_a_phrase_without_support_is_read_as_its_words(general, lexicon):
-    value = polarity([general, lexicon("weak", {"not fine": 0.9, "fine nice": -0.9})], trust={"weak": 0})
+    value = polarity([general, lexicon("weak", {"not fine": 0.9, "fine nice": -0.9})], trust={"weak": 1e-9})
     assert value["fine nice"] == pytest.approx(value["fine"] + value["nice"], abs=1e-6)
     assert value["not fine"] < 0
+
+
+def test_a_source_without_a_say_leaves_no_rows(general, revision, lexicon):
+    sources = [general, revision, lexicon("off", {"not fine": 0.9, "not": -1})]
+    assert polarity(sources, trust={"off": 0, "domain": 0}) == pytest.approx(polarity([general]))
+    with pytest.raises(lexfuse.LexfuseError, match="leaves no lexicon"):
+        lexfuse.fuse([general], trust={"general": 0})

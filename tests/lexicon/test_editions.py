@@ -72,3 +72,11 @@ def test_a_table_that_lost_its_metadata_gets_its_terms_from_its_entries(saved):
 def test_a_translation_is_not_named_after_its_original(name, text, language, saved):
     (row,) = lexfuse.info(saved(name, text)).to_pylist()
     assert (row["language"], bool(row["citation"])) == (language, bool(language))
+
+
+def test_a_lexicon_of_pairs_saved_as_their_differences_is_read(saved):
+    bundled = lexfuse.convert("bundled").to_pylist()
+    pairs = {row["word"]: row["label"] for row in bundled if row["lexicon"] == "sentiwordnet"}
+    path = saved("words.json", json.dumps({word: round(up - down, 4) for word, (up, down) in pairs.items()}))
+    assert terms(path)[0] == "sentiwordnet"
+    assert lexfuse.info(path)["scale"].to_pylist() == ["real"]

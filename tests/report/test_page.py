@@ -69,3 +69,9 @@ def test_the_page_never_takes_the_place_of_the_lexicon(run, rivals, tmp_path):
     result = run("fuse", *rivals, "-o", both, "--to", "tsv", "--report", both)
     assert (result.exit_code, both.exists()) == (1, False)
     assert "is named for two outputs" in result.stderr
+
+
+def test_a_source_with_no_say_and_no_word_left_has_a_page(rivals, tmp_path):
+    (tmp_path / "off.tsv").write_text("word\tscore\nlonely\t-1\nlovely\t1")
+    lexfuse.fuse([*rivals, tmp_path / "off.tsv"], trust={"off": 0}, report=tmp_path / "page.html")
+    assert "left out" in Page(tmp_path / "page.html").texts
