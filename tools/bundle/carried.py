@@ -1,8 +1,7 @@
 """What every other language gets from English: values read off a multilingual encoder's word vectors."""
 
-import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
 
@@ -12,13 +11,18 @@ import torch
 from lexfuse.adaptation.carrier import Carrier, Examples
 from lexfuse.adaptation.encoder import MODEL, SentenceEncoder, Vectors
 from lexfuse.lexicon.loaded import Lexicon
-from lexfuse.text.frequencies import common_words
+from lexfuse.text.frequencies import as_listed, common_words
 from tools.bundle.forms import Forms
-from tools.bundle.word_lists import read_list
+from tools.bundle.word_lists import LISTS, read_list
 
 # The encoder knows little of rarer words, which take the value of their commoner forms instead.
 ENCODED_WORDS = 30_000
-NOISE, MIN_VALUE, STEP = 0.04, 0.04, 0.02
+# A fusion gives an estimate half of the say, and passes over what is then under 0.04.
+GAIN, MIN_VALUE, STEP = 1.4, 0.08, 0.02
+# The other languages' model-labelled words teach the carrier too, but they are mostly forms of a few.
+LISTED_WEIGHT = 0.3
+# This brings their lists to the scale of the English values, which the calibration expects.
+LISTS_SCALE = 0.8
 # The slightest error in so common a word would be in every text.
 FUNCTION_WORD_SHARE = 1e-3
 TRANSLATION_LIKENESS = 0.8
@@ -49,10 +53,12 @@ class Carried:
     def __init__(self, english: Lexicon, cache: Path) -> None:
         self._encoder, words = CachedEncoder(cache), common_words("en", ENCODED_WORDS)
         polarity = dict(zip(english.words, english.values.tolist(), strict=True))
-        numbers = np.array([[polarity.get(word, 0.0)] for word in words], np.float32)
-        no_categories, weights = np.empty((len(words), 0), dtype=bool), np.ones(len(words), np.float32)
+        rows = [(word, polarity.get(word, 0.0), 1.0) for word in words]
+        rows += [(word, value, LISTED_WEIGHT) for word, value in _listed_words()]
+        taught, (numbers, weights) = [row[0] for row in rows], np.array([row[1:] for row in rows], np.float32).T
+        examples = Examples(taught, numbers[:, None], np.empty((len(rows), 0), dtype=bool), weights, len(rows))
+        self._carrier = Carrier(examples, self._encoder.embed(taught), CPU)
         vectors = self._encoder.embed(words)
-        self._carrier = Carrier(Examples(words, numbers, no_categories, weights, len(words)), vectors, CPU)
         self._centre = vectors.mean(axis=0)
         self._english_words, self._english = words, self._directions(vectors)
 
@@ -72,7 +78,7 @@ class Carried:
         for word, its in heads.items():
             if kin := [value for head in its for value in families.get(head, ())]:
                 is_function_word = forms.shares[word] > FUNCTION_WORD_SHARE
-                values[word] = 0.0 if is_function_word else _firm((estimates.get(word, fmean(kin)) + fmean(kin)) / 2)
+                values[word] = 0.0 if is_function_word else _as_value((estimates.get(word, fmean(kin)) + fmean(kin)) / 2)
         return values
 
     def zeros(self, english_list: str, forms: Forms, listed: Values) -> Values:
@@ -89,7 +95,23 @@ class Carried:
         return (vectors - self._centre) / np.linalg.norm(vectors - self._centre, axis=1, keepdims=True)
 
 
-def _firm(estimate: float) -> float:
-    """What is left of it above the noise."""
-    size = min(abs(estimate) - NOISE, 1)
-    return round(math.copysign(round(size / STEP) * STEP, estimate), 2) if size >= MIN_VALUE else 0.0
+def own_list(language: str, name: str) -> Values:
+    """One of a language's model-labelled lists, if it has it."""
+    listed = read_list(f"{language}/{name}") if (LISTS / language / f"{name}.txt").exists() else {}
+    return {term: round(LISTS_SCALE * value, 2) for term, value in listed.items()}
+
+
+def _listed_words() -> Iterator[tuple[str, float]]:
+    """The common words of all the other languages that their lists have, as they stand or by their longest stem."""
+    for language in sorted(folder.name for folder in LISTS.iterdir() if folder.is_dir()):
+        listed = own_list(language, "evaluative") | own_list(language, "groups")
+        values = dict(zip(as_listed(listed, language), listed.values(), strict=True))
+        for word in common_words(language, ENCODED_WORDS):
+            terms = [word, *(f"{word[:end]}*" for end in range(len(word), 0, -1))]
+            if term := next(filter(values.__contains__, terms), None):
+                yield word, values[term]
+
+
+def _as_value(estimate: float) -> float:
+    value = round(round(max(-1, min(GAIN * estimate, 1)) / STEP) * STEP, 2)
+    return value if abs(value) >= MIN_VALUE else 0.0

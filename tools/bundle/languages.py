@@ -26,20 +26,17 @@ from lexfuse.scoring.bundled import bundled_lexicon
 from lexfuse.scoring.scorer import Scorer, Settings
 from lexfuse.text import rules
 from lexfuse.text.entries import TermKind, is_wildcard, kind_of
-from tools.bundle.carried import Carried
+from tools.bundle.carried import Carried, own_list
 from tools.bundle.clues import clues
 from tools.bundle.digests import write_digests
 from tools.bundle.forms import Forms
 from tools.bundle.native import native_lexica
 from tools.bundle.spelled_out import spelled_out
-from tools.bundle.word_lists import LISTS, read_list
 
 # Each is that source's say against all before it.
 CARRIED_TRUST, LABELLED_TRUST, EMOJI_TRUST = 1.0, 20.0, 100.0
 GROUPS_REASON = "it names a group of people, and a mention of them is no sentiment"
 NEUTRAL_REASON = "it is a name or neutral in most uses, or only looks like a word that has a polarity"
-# This brings the model-labelled lists to the scale of the English values, which the calibration expects.
-LISTS_SCALE = 0.8
 GUARDED_WORDS = 30_000
 DECIMALS = 3
 
@@ -50,11 +47,11 @@ Label = TypeVar("Label")
 def sources_of(language: str, lexica: Path, carried: Carried, english: Lexicon) -> pa.Table:
     forms = Forms(language)
     estimates = carried.estimates(language)
-    listed = spelled_out(_own_list(language, "evaluative"), forms, estimates)
+    listed = spelled_out(own_list(language, "evaluative"), forms, estimates)
     native = [(source, _unhiding(labels, listed, forms)) for source, labels in native_lexica(lexica / language, forms)]
     rated = {word for _, labels in native for word in labels}
-    groups = spelled_out(_own_list(language, "groups"), forms, estimates) | carried.zeros("groups", forms, listed)
-    labelled = {term: round(LISTS_SCALE * value, 2) for term, value in listed.items() if value and term not in groups}
+    groups = spelled_out(own_list(language, "groups"), forms, estimates) | carried.zeros("groups", forms, listed)
+    labelled = {term: value for term, value in listed.items() if value and term not in groups}
     carried_values = {
         word: value
         for word, value in _unhiding(carried.values(forms, estimates), listed, forms).items()
@@ -91,10 +88,6 @@ def fusion_of(sources: pa.Table, language: str, english: Lexicon) -> pa.Table:
     calibration = english.calibration or Calibration.default(english.typical_value)
     provenance = provenance_of(fused)
     return with_provenance(fused, replace(provenance, settings=provenance.settings | calibration.as_settings()))
-
-
-def _own_list(language: str, name: str) -> Values:
-    return read_list(f"{language}/{name}") if (LISTS / language / f"{name}.txt").exists() else {}
 
 
 def _unhiding(labels: dict[str, Label], listed: Values, forms: Forms) -> dict[str, Label]:
