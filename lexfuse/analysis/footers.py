@@ -10,12 +10,10 @@ import polars as pl
 
 from lexfuse.corpus.read import place
 from lexfuse.errors import LexfuseError
+from lexfuse.io.header import TOTAL
 
 _LAST_ROWS = 4
-_CAPTION = (
-    r"(?i)^\s*(?:(?:grand )?totals?|sum|average|avg|mean|overall|gesamt(?:ergebnis)?|ergebnis|summe|totale?|totaal)\W*$"
-)
-_STATISTIC = rf"{_CAPTION}|\b(?:sub)?totals?\b|^\s*(?:median|sd|st\.?d\w*|min\w*|max\w*|count|n|all)\W*$"
+_STATISTIC = rf"{TOTAL}|\b(?:sub)?totals?\b|^\s*(?:median|sd|st\.?d\w*|min\w*|max\w*|count|n|all)\W*$"
 # A sheet is saved as it is shown, often with two decimals.
 _ROUNDING = 0.006
 # Without a caption, so many rows make it unlikely that a text has the others' sums by chance.
@@ -37,12 +35,12 @@ class _Above:
         self.texts += rows["tokens"].count()
         self.tokens += float(rows["tokens"].sum())
         self.longest = max(self.longest, rows.select(pl.max("tokens")).item() or 0)
-        self.captions.update(rows["first"].filter(rows["first"].str.contains(_CAPTION)).unique())
+        self.captions.update(rows["first"].filter(rows["first"].str.contains(TOTAL)).unique())
 
     def is_summed_in(self, row: pl.DataFrame, measure: str) -> bool:
         value, tokens, first = row.select(measure, "tokens", "first").row(0)
         value_fits = value is None or _is_sum_or_mean(value, self.value, self.values, _ROUNDING)
-        if first in self.captions or not row["first"].str.contains(_CAPTION).item():
+        if first in self.captions or not row["first"].str.contains(TOTAL).item():
             has_no_length = tokens is None or tokens % 1 > 0 or tokens == self.tokens > self.longest
             return bool(value) and value_fits and has_no_length and self.texts >= _ENOUGH_ROWS
         if value_fits and (not tokens or _is_sum_or_mean(tokens, self.tokens, self.texts, 0.5)):

@@ -7,6 +7,7 @@ import polars as pl
 
 from lexfuse.corpus.read import place
 from lexfuse.errors import LexfuseError
+from lexfuse.io.header import TOTAL
 from lexfuse.lexicon.missing import NO_VALUE
 
 LABEL_WORDS = {
@@ -33,7 +34,7 @@ def is_total(earlier: float) -> pl.Expr:
     """A row with a caption for a text, whose label is the sum of the `earlier` batches' and of those above it."""
     label = pl.col("label")
     is_sum = (label.cum_sum() - 2 * label + earlier).abs() < 0.006
-    is_caption = pl.col("text").str.contains(r"(?i)^\s*(?:(?:grand )?total|sum|summe|gesamt)?[\s:]*$")
+    is_caption = pl.col("text").str.contains(rf"{TOTAL}|^\s*$")
     return is_sum & is_caption & (label.abs() > label.abs().shift().cum_max().fill_null(0)) & (label.abs() > 1)
 
 

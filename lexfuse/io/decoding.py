@@ -12,10 +12,15 @@ NOT_TEXT = "has bytes that do not fit the file's encoding"
 SAMPLE_BYTES = 1 << 16
 MARKS = {codecs.BOM_UTF32_LE: "utf_32", codecs.BOM_UTF16_LE: "utf_16", codecs.BOM_UTF16_BE: "utf_16"}
 # Only the first is read unasked: the library tells it from the others well, but not always the others apart.
-CODE_PAGES = [f"cp{number}" for number in (1252, 1250, 1251, 1253, 1254, 1255, 1256, 1257, 850, 866, 874, 932, 949)]
-CODE_PAGES += ["mac_roman", "koi8_r", "gb18030", "big5", "euc_jp"]
-# What no Windows-1252 text spells: UTF-8's accents, curly quotes and emoji, or a word in another alphabet.
-NOT_WESTERN = re.compile(rb"\xc3[\xa0-\xbf]|\xe2\x80[\x80-\xbf]|\xf0\x9f[\x80-\xbf]|([\xe0-\xff])(?!\1)[\xe0-\xff]{4}")
+CODE_PAGES = [f"cp{number}" for number in (1252, 1250, 1251, 1253, 1254, 1255, 1256, 1257, 850, 932, 949)]
+CODE_PAGES += ["mac_roman", "gb18030", "big5", "euc_jp"]
+# These would fit lone symbols and capitals too, so they are tried only where a whole word is beyond ASCII.
+WORD_PAGES = ["koi8_r", "cp866", "cp874"]
+# What no Windows-1252 text spells: UTF-8's accents, curly quotes and emoji, a word in another alphabet, or "wasnÕt".
+NOT_WESTERN = re.compile(
+    rb"\xc3[\xa0-\xbf]|\xe2\x80[\x80-\xbf]|\xf0\x9f[\x80-\xbf]|([\xe0-\xff])(?!\1)[\xe0-\xff]{4}"
+    rb"|(?<=[a-z])[\x8a\x8e\x9f\xd5][a-z]"
+)
 
 
 def decode(data: bytes, origin: str, encoding: str | None = None, option: str = "--encoding") -> str:
@@ -72,7 +77,8 @@ def _settled(chunks: Iterator[Chunk], origin: str, option: str) -> Iterator[Chun
 def _western(chunks: Iterator[Chunk], sample: bytes, origin: str, option: str) -> Iterator[Chunk]:
     from chardet import detect_all
 
-    guesses = detect_all(sample, ignore_threshold=True, include_encodings=CODE_PAGES, compat_names=False)
+    pages = CODE_PAGES + WORD_PAGES * bool(re.search(rb"[\x80-\xff]{3}", sample))
+    guesses = detect_all(sample, ignore_threshold=True, include_encodings=pages, compat_names=False)
     western = sample.decode("cp1252", "replace")
     alike = [each["confidence"] for each in guesses if sample.decode(each["encoding"] or "ascii", "replace") == western]
     # With a margin, as a few symbols or emoticons fit no code page well.
@@ -83,7 +89,7 @@ def _western(chunks: Iterator[Chunk], sample: bytes, origin: str, option: str) -
         if NOT_WESTERN.search(text := tail + chunk.data):
             raise NotText(
                 f"{origin}: is not text in one encoding, or mixes UTF-8 with other bytes; name its encoding, as in"
-                f" {option} cp1252, or give {option} utf-8 to find the bad lines"
+                f" {option} cp1252 or mac_roman, or give {option} utf-8 to find the bad lines"
             )
         tail = text[-4:]
         yield chunk

@@ -1,4 +1,4 @@
-"""Finding a table's header under its title, and a column by the name that a user gave."""
+"""A table's header under its title, its row of totals, and a column by the name that a user gave."""
 
 import logging
 import re
@@ -13,6 +13,10 @@ HEAD_ROWS = 50
 # Qualtrics' own columns, whose "question" is their name again. Its older exports call the first one V1.
 _QUALTRICS = {name: name for name in ("startdate", "enddate", "recordeddate", "responseid", "progress", "finished")}
 _QUALTRICS["v1"] = "responseid"
+# What people write beside a sum or a mean under a table. Python and polars both read it.
+TOTAL = (
+    r"(?i)^\s*(?:(?:grand )?totals?|sum|average|avg|mean|overall|gesamt(?:ergebnis)?|ergebnis|summe|totale?|totaal)\W*$"
+)
 _SURVEY_CELL = re.compile(r"""\{["']ImportId["']:|Open-Ended Response$""")
 
 

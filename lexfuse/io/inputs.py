@@ -64,7 +64,7 @@ def visible_files(folder: Path, above: frozenset[Path] = frozenset()) -> Iterato
     """All below it, in order of path. A link back to a folder above is not followed."""
     above |= {folder.resolve()}
     for path in sorted(folder.iterdir()):
-        if _is_hidden(path.name):
+        if is_hidden(path.name):
             continue
         if path.is_file() or not path.exists():  # A dead link is reported; a named pipe would block.
             yield path
@@ -72,7 +72,7 @@ def visible_files(folder: Path, above: frozenset[Path] = frozenset()) -> Iterato
             yield from visible_files(path, above)
 
 
-def _is_hidden(name: str) -> bool:
+def is_hidden(name: str) -> bool:
     return name.startswith((".", "~$")) or name in CLUTTER
 
 
@@ -90,7 +90,7 @@ def zip_members(stream: IO[bytes], origin: str) -> list[InputFile]:
     members = [
         InputFile(f"{origin}/{path}", path, partial(_member, archive, each, f"{origin}/{path}"), each.file_size)
         for each in archive.infolist()
-        if not (each.is_dir() or any(map(_is_hidden, (path := PurePath(each.filename)).parts)))
+        if not (each.is_dir() or any(map(is_hidden, (path := PurePath(each.filename)).parts)))
     ]
     if not members:
         raise LexfuseError(f"{origin}: is an archive without files; give one that holds the data")

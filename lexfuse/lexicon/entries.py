@@ -1,14 +1,15 @@
 """From rows to entries: a word in normal form and a label on the lexicon's scale."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lexfuse.io.header import TOTAL
 from lexfuse.lexicon.adapter import Adapter
 from lexfuse.lexicon.cells import CLASS_COUNTS, POLARITY_WORDS, are_unrated, marks, numbers
 from lexfuse.lexicon.grid import Grid, Mask, mask, matches
@@ -22,7 +23,6 @@ MAX_RATINGS = 1_000
 MAX_WORD_CHARACTERS = 1_000
 # Two letters and then one star: `abandon*` and `fair-*`, but not `:*`, `:-D*` or `bull****`.
 WILDCARD = r"\pL\pM*\pL[^*\s]*\*$"
-_TOTALS: dict[str, Any] = {"total": np.sum, "grand total": np.sum, "sum": np.sum, "average": np.mean, "mean": np.mean}
 _SPREADSHEET_ERROR = r"^(?:#(?:NAME\?|VALUE!|REF!|DIV/0!|N/A|ERROR!)|Err:5\d\d)$"
 
 
@@ -108,9 +108,10 @@ def cleaned(words: pa.Array, adapter: Adapter, skipped: Counter[str]) -> tuple[p
 
 def is_total(word: str, labels: Floats) -> bool:
     """`total` is a word like any other, unless its number is the sum of all those above."""
-    combine = _TOTALS.get(word.lower().rstrip(":"))
-    is_binary = np.isin(labels, (0, 1)).all()
-    return combine is not None and not is_binary and np.allclose(labels[-1], combine(labels[:-1], axis=0), atol=0.006)
+    if not re.match(TOTAL, word) or np.isin(labels, (0, 1)).all():
+        return False
+    combine = np.mean if re.match("(?i)av|mean|overall", word) else np.sum
+    return np.allclose(labels[-1], combine(labels[:-1], axis=0), atol=0.006)
 
 
 def _words(cells: pa.Array, forms: pa.Array | None, adapter: Adapter) -> tuple[pa.Array, np.ndarray]:

@@ -18,7 +18,7 @@ import pyarrow as pa
 from lexfuse.data import EMOTIONS, bundle_of
 from lexfuse.errors import LexfuseError, NotText, UnreadFormat
 from lexfuse.io.decoding import decode
-from lexfuse.io.inputs import MAX_WHOLE_MEMBERS, WholeFile, read_whole
+from lexfuse.io.inputs import MAX_WHOLE_MEMBERS, WholeFile, is_hidden, read_whole
 from lexfuse.io.parquet import read_parquet
 from lexfuse.io.spreadsheets import sheets
 from lexfuse.lexicon.grid import Grid
@@ -27,8 +27,8 @@ from lexfuse.lexicon.syntax import delimited, json_entries
 MAX_FILE_BYTES = 512 << 20
 
 _PAPERWORK = re.compile(
-    r"(?i)readme|licen[cs]e|^(copying|notice|citation|changelog|changes|authors|thumbs|terms.of.use)\b|credits?\b"
-    r"|^(\.|~\$)|\.(md|markdown|rst|pdf|html?|docx?|rtf|bib|png|jpe?g|toml|ini|jar)$"
+    r"(?i)readme|licen[cs]e|^(copying|notice|citation|changelog|changes|authors|terms.of.use)\b|credits?\b"
+    r"|\.(md|markdown|rst|pdf|html?|docx?|rtf|bib|png|jpe?g|toml|ini|jar)$"
 )
 # A file of such a name is half of a lexicon, and is never passed over as unreadable.
 HALF = re.compile(r"(?i)positi|negati[ev]")
@@ -155,7 +155,7 @@ def _folder(folder: Path, encoding: str | None, depth: int) -> list[list[File]]:
 
 
 def _may_be_lexicon(path: PurePath) -> bool:
-    return not _PAPERWORK.search(path.name)
+    return not (is_hidden(path.name) or _PAPERWORK.search(path.name))
 
 
 def _opened(source: str | Path, encoding: str | None) -> list[File]:

@@ -16,7 +16,7 @@ from lexfuse.lexicon import scales
 from lexfuse.lexicon.categories import categories_of
 from lexfuse.lexicon.inputs import as_mapping
 from lexfuse.lexicon.loaded import Lexicon, LexiconLike, WordValues
-from lexfuse.lexicon.options import DEFAULTS, ReadOptions
+from lexfuse.lexicon.options import DEFAULTS, ReadOptions, refuse_unused
 from lexfuse.lexicon.overrides import read_overrides
 from lexfuse.lexicon.read import read_in_order, unused_name
 from lexfuse.lexicon.schema import polarities, provenance_of
@@ -33,6 +33,8 @@ def load_lexica(
     `categories` loads those of every lexicon if True, and only of those with no polarity if None. If it is False, a
     lexicon with no polarity is refused.
     """
+    if all(isinstance(each, Mapping | Lexicon) for each in lexica):
+        refuse_unused(options, set(), [], "the lexicon is given as words and values")
     loaded: list[Lexicon] = []
     for in_memory, run in groupby(map(as_mapping, lexica), _needs_no_reading):
         if in_memory:

@@ -86,6 +86,16 @@ def test_mixed_encodings_are_never_misread(read, save):
         read(save("early.txt", b"caf\xe9\n" + "café\n".encode()))
 
 
+@pytest.mark.parametrize("text", ["ÉTÉ À LA MER", "€5 ™ ®", "AÇÃO", "½ good ± 2°", "Zoë’s café — naïve…"])
+def test_a_little_of_windows_1252_is_enough(read, save, text):
+    assert read(save("a.csv", f"id,text\n1,{text}\n".encode("cp1252"))) == [text]
+
+
+def test_the_apostrophe_of_an_old_mac_is_not_taken_for_a_letter(read, save):
+    with pytest.raises(LexfuseError, match=r"mac.roman"):
+        read(save("a.csv", "id,text\n1,It wasn’t good\n".encode("mac_roman")))
+
+
 def test_a_named_encoding(read, save):
     path = save("a.csv", "id,text\n1,хорошо\n".encode("cp1251"))
     assert read(path, encoding="cp1251") == ["хорошо"]

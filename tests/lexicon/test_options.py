@@ -91,3 +91,8 @@ def test_half_a_lexicon_is_never_passed_over(content, saved):
     saved("pair/positive.txt", "snug\n")
     with pytest.raises(LexfuseError, match=r"negative\.txt: is a"):
         lexfuse.convert(saved("pair/negative.txt", content).parent)
+
+
+def test_no_option_changes_a_dict():
+    with pytest.raises(LexfuseError, match="--range does not change"):
+        lexfuse.scorer({"snug": 7, "wet": 2}, options=ReadOptions(range=(1, 9)))

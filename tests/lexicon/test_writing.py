@@ -163,8 +163,10 @@ def test_info_shows_sources_signature_citations_and_restrictions(run, fused, lex
 
 def test_only_open_lexica_are_bundled():
     bundled = lexfuse.info("bundled").to_pylist()
-    assert {row["lexicon"] for row in bundled} == {"vader", "afinn", "pattern", "huliu", "sentiwordnet", "emoji"}
-    for row in bundled:
+    published = [row for row in bundled if row["format"] in built_in()]
+    assert not any(row["restricted"] for row in bundled)
+    assert {row["lexicon"] for row in published} == {"vader", "afinn", "pattern", "huliu", "sentiwordnet", "emoji"}
+    for row in published:
         adapter = built_in()[row["format"]]
         assert (row["restricted"], row["licence"], row["citation"]) == (False, adapter.licence, adapter.citation)
 
