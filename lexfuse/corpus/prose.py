@@ -19,12 +19,26 @@ PASSAGE_BYTES = 4_000_000
 # Where a passage may end, the best first: after a paragraph, a sentence, a line or a word.
 _ENDS = [re.compile(rb"(?s).*" + end) for end in (rb"\n[ \t\r]*\n", rb"[.!?]\r?\n", rb"\n", rb" ")]
 _LINE_BREAKS = re.compile(r"\n(?:[^\S\n]*\n)*")
+_EMPTY_LINE = re.compile(r"\n(?:[^\S\n]*\n)+")
+_LAST_MARKS, _NEW_PARAGRAPH = ".!?:\"'”’»…。！？」", "\N{PARAGRAPH SEPARATOR}"
+_BEFORE_INDENT = re.compile(rf"\n(?<=[{_LAST_MARKS}]\n)(?=(?:\t| {{2}})[ \t]*\S)")
+_IN_A_WORD = re.compile(r"-\n(?<=[^\W\d]-\n)(?=[^\W\d_A-Z])")
 _FEWEST_LINES, _NARROWEST, _WIDEST, _SLACK = 3, 30, 130, 6
 
 
 def joined_lines(text: str) -> str:
-    """A space takes a single line break's place, so that offsets are those in the file as Python reads it."""
-    return _LINE_BREAKS.sub(lambda found: " " if len(found[0]) == 1 else found[0], text.replace("\r\n", "\n"))
+    """One character takes a single line break's place, so that offsets are those in the file as Python reads it."""
+    text = text.replace("\r\n", "\n")
+    lines = [line for line in text.split("\n") if line.strip()]
+    # Without empty lines between them, paragraphs are a line each, as word processors save them, or are indented.
+    if 4 * len(_EMPTY_LINE.findall(text)) < len(lines):
+        stops = sum(line.rstrip()[-1] in _LAST_MARKS for line in lines)
+        if 2 * stops > len(lines) and max(map(len, lines)) > _WIDEST:
+            text = _LINE_BREAKS.sub(lambda found: _NEW_PARAGRAPH if len(found[0]) == 1 else found[0], text)
+        elif 2 * sum(line[0].isspace() for line in lines) < len(lines):
+            text = _BEFORE_INDENT.sub(_NEW_PARAGRAPH, text)
+    text = _IN_A_WORD.sub("-\N{SOFT HYPHEN}", text)
+    return _LINE_BREAKS.sub(lambda found: " " if len(found[0]) == 1 else found[0], text)
 
 
 def prose_batches(chunks: Iterable[Chunk], origin: str, request: Request, is_whole: bool) -> Iterator[Batch]:

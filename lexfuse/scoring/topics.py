@@ -4,6 +4,7 @@ import logging
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -18,10 +19,11 @@ note = logging.getLogger("lexfuse").info
 About: TypeAlias = StrPath | Sequence[str] | Mapping[str, str | Sequence[str]]
 
 _DICTIONARIES = (".dic", ".dicx", ".cat", ".yml", ".yaml", ".json", ".parquet")
-_FILES = (*_DICTIONARIES, ".txt", ".csv", ".tsv", ".xlsx", ".xls", ".gz", ".zip")
+_FILES = (*_DICTIONARIES, ".txt", ".csv", ".tsv", ".toml", ".xlsx", ".xls", ".gz", ".zip")
 _TOPIC_HEADER = re.compile(r"(?i)topics?|about|categor(y|ies)|aspects?|themes?|names?|targets?|entit(y|ies)")
 _TERM_HEADER = re.compile(r"(?i)(key ?|search )?(terms?|words?|patterns?|phrases?|synonyms?|alias(es)?)")
-_NAMED_LINE = re.compile(r"([^\s,;:{\"'-][^\t,;:]*):[ \t]*([^\s\[\"'].*)")
+_NAMED_LINE = re.compile(r"([^\t,;:=]+)[:=](.*)")
+_NESTING = re.compile(r"^[-{%]|\[[^\]]*$")
 _SHOWN_TOPICS = 8
 
 
@@ -60,33 +62,54 @@ def _read(path: StrPath) -> Iterator[tuple[str, str]]:
 
     for file in (file for group in files_of(path) for file in group):
         lines = [line.strip() for line in file.text.splitlines() if line.strip() and not line.startswith("# ")]
-        if lines and any(named := list(map(_NAMED_LINE.fullmatch, lines))) and not lines[0].endswith(":"):
+        is_nested = not lines or lines[0].endswith(":") or any(map(_NESTING.search, lines))
+        if not is_nested and any(named := list(map(_NAMED_LINE.fullmatch, lines))):
             rows = [found.groups() if found else (line,) for line, found in zip(lines, named, strict=True)]
             yield from _of_rows(rows)
         elif file.path.suffix.lower() in _DICTIONARIES:
             yield from _of_dictionary(path)
         elif lines and not re.search("[\t,;]", file.text):
-            yield from zip(lines, lines, strict=True)
+            yield from ((line, line) for line in lines[bool(_TOPIC_HEADER.fullmatch(lines[0])) :])
         else:
             yield from _of_table(file)
 
 
 def _of_table(file: "File") -> Iterator[tuple[str, str]]:
-    """Without a header, each row is a topic and then its terms."""
     header, *rows = file.grid.rows.to_pylist() or [[]]
     topics, terms = (
         [column for column, name in enumerate(header) if kind.fullmatch(name.strip(" 0123456789_"))]
         for kind in (_TOPIC_HEADER, _TERM_HEADER)
     )
     if not (topics and terms):
-        return _of_rows([header, *rows])
+        return _of_rows(_as_rows([header, *rows], file.origin))
     columns = [topics[0], *terms]
     return _of_rows([row[column] if column < len(row) else "" for column in columns] for row in rows)
 
 
+def _as_rows(cells: list[list[str]], origin: str) -> Sequence[Sequence[str]]:
+    """With no header, each topic leads a row of its terms or heads a column of them. One row alone is topics."""
+    columns = list(zip_longest(*cells, fillvalue=""))
+    rows = list(zip(*columns, strict=True))
+
+    def could_be_topics(lines: Sequence[Sequence[str]]) -> bool:
+        has_holes = any(later and not cell for line in lines for cell, later in pairwise(line))
+        return not has_holes and not any("*" in line[0] for line in lines)
+
+    if len(rows) == 1 or len(columns) == 1:
+        return [[cell] for row in rows for cell in row if cell and not _TOPIC_HEADER.fullmatch(cell)]
+    if could_be_topics(rows) and len(set(columns[0][1:])) < len(rows) - 1:  # A row for each term repeats its topic.
+        return rows
+    if could_be_topics(rows) == could_be_topics(columns):
+        raise LexfuseError(
+            f"{origin}: its topics could be the rows or the columns; make two columns, headed topic,term"
+        )
+    return rows if could_be_topics(rows) else columns
+
+
 def _of_rows(rows: Iterable[Sequence[str]]) -> Iterator[tuple[str, str]]:
     for topic, *cells in filter(None, rows):
-        terms = [term for cell in cells for term in re.split("[,;|]", cell.strip("[]")) if term.strip()]
+        terms = [term for cell in cells for term in re.split("[,;|]", cell.strip(" \t[]")) if term.strip()]
+        terms = [term.strip().strip("\"'") for term in terms]
         yield from ((topic, term) for term in terms or [topic])
 
 

@@ -1,5 +1,6 @@
 import json
 import textwrap
+from functools import partial
 from itertools import pairwise
 
 import pandas as pd
@@ -151,6 +152,19 @@ def test_a_text_file_is_running_text(run, cafe, tmp_path):
     assert "looks like wrapped prose" in run("score", book, "-l", cafe).stderr
     lines = run("score", book, "-l", cafe, "--unit", "document", "--input-format", "lines")
     assert len(records(lines)) == len(book.read_text().splitlines()) and "wrapped" not in lines.stderr
+
+
+@pytest.mark.parametrize("saved", [str, partial(textwrap.fill, width=45, initial_indent="    ")])
+def test_paragraphs_need_no_empty_line_between_them(score, tmp_path, saved):
+    paragraphs = [PROSE, '"Good."', '"Bad!"', PROSE]
+    (tmp_path / "book.txt").write_text("\n".join(map(saved, paragraphs)))
+    assert lexfuse.score(tmp_path / "book.txt", score, unit="paragraph")["text"].to_pylist() == paragraphs
+
+
+def test_a_word_that_a_line_break_divides_is_one(tmp_path):
+    (tmp_path / "book.txt").write_text("A won-\nderful and well-\nmade tale.\n")
+    (row,) = lexfuse.score(tmp_path / "book.txt", {"wonderful": 1, "well-made": 1}, unit="sentence").to_pylist()
+    assert (row["tokens"], row["matched"], row["end"]) == (5, 2, 34)
 
 
 def test_a_text_a_line_is_no_wrapped_prose(run, cafe, tmp_path):

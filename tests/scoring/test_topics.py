@@ -130,6 +130,9 @@ def test_a_corpus_that_mentions_nothing_gives_no_rows(run, cafe, tmp_path):
         ("a.dic", "%\n1\tcrew\n2\tluggage\n%\ncrew\t1\nflight attendant*\t1\nbag*\t2\n"),
         ("a.csv", "Term;Topic\ncrew;crew\nflight attendant*;crew\nbag*;luggage\n"),
         ("b.csv", 'topic,terms\ncrew,"crew, flight attendant*"\nluggage,bag*\n'),
+        ("c.yml", "crew: [crew, 'flight attendant*']\nluggage: bag*\n"),
+        ("a.toml", 'crew = ["crew", "flight attendant*"]\nluggage = ["bag*"]\n'),
+        ("c.csv", "crew,luggage\ncrew,bag*\nflight attendant*,\n"),
         ("a.tsv", "crew\tcrew\tflight attendant*\nluggage\tbag*\n"),
     ],
 )
@@ -138,8 +141,15 @@ def test_files_of_topics(tmp_path, name, content):
     assert topics_of(str(tmp_path / name)) == {"crew": ["crew", "flight attendant*"], "luggage": ["bag*"]}
 
 
-def test_a_file_of_bare_terms(tmp_path):
-    (tmp_path / "a.txt").write_text("cabin crew\nbag*\n")
+def test_a_table_that_could_be_read_both_ways_is_refused(tmp_path):
+    (tmp_path / "a.csv").write_text("crew,luggage\npilot,bag\n")
+    with pytest.raises(LexfuseError, match="rows or the columns"):
+        topics_of(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize("content", ["cabin crew\nbag*\n", "Topic\ncabin crew\nbag*\n", "cabin crew,bag*\n"])
+def test_a_file_of_bare_terms(tmp_path, content):
+    (tmp_path / "a.txt").write_text(content)
     assert topics_of(tmp_path / "a.txt") == {"cabin crew": ["cabin crew"], "bag*": ["bag*"]}
 
 
