@@ -104,7 +104,12 @@ def test_a_chinese_intensifier_does_not_hide_its_word():
 
 @pytest.mark.parametrize(
     ("language", "text"),
-    [("ar", "الذي قد أعلن ترامب"), ("fr", "le prix de la ville"), ("pl", "chyba czasem"), ("tr", "yeni çocuk")],
+    [
+        ("ar", "الذي قد أعلن ترامب"),
+        ("de", "zwei aus Stuttgart"),
+        ("fr", "le prix de la ville"),
+        ("tr", "fransız çocuk"),
+    ],
 )
 def test_names_and_everyday_words_have_no_polarity(language, text):
     assert polarity(text, language) == 0

@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from statistics import fmean
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from lexfuse.adaptation.carrier import Carrier, Examples
 from lexfuse.adaptation.encoder import MODEL, SentenceEncoder, Vectors
@@ -17,6 +19,7 @@ from tools.bundle.word_lists import LISTS, read_list
 
 # The encoder knows little of rarer words, which take the value of their commoner forms instead.
 ENCODED_WORDS = 30_000
+WORDS_AT_ONCE = 2000
 # A fusion gives an estimate half of the say, and passes over what is then under 0.04.
 GAIN, MIN_VALUE, STEP = 1.4, 0.08, 0.02
 # The other languages' model-labelled words teach the carrier too, but they are mostly forms of a few.
@@ -25,7 +28,8 @@ LISTED_WEIGHT = 0.3
 LISTS_SCALE = 0.8
 # The slightest error in so common a word would be in every text.
 FUNCTION_WORD_SHARE = 1e-3
-TRANSLATION_LIKENESS = 0.8
+# A word this like an English one is taken for its translation. Less will do to leave it without a value.
+TRANSLATION_LIKENESS, NEUTRAL_LIKENESS = 0.8, 0.6
 CPU = torch.device("cpu")
 
 Values = dict[str, float]
@@ -42,7 +46,8 @@ class CachedEncoder:
 
     def embed(self, words: Sequence[str]) -> Vectors:
         if new := sorted(set(words) - self._vectors.keys()):
-            vectors = SentenceEncoder(MODEL.name, CPU).embed(new).astype(np.float16)
+            with _quickly():
+                vectors = SentenceEncoder(MODEL.name, CPU).embed(new).astype(np.float16)
             self._folder.mkdir(parents=True, exist_ok=True)
             np.savez(self._folder / f"{len(self._vectors)}.npz", words=new, vectors=vectors)
             self._vectors.update(zip(new, vectors, strict=True))
@@ -60,12 +65,16 @@ class Carried:
         self._carrier = Carrier(examples, self._encoder.embed(taught), CPU)
         vectors = self._encoder.embed(words)
         self._centre = vectors.mean(axis=0)
-        self._english_words, self._english = words, self._directions(vectors)
+        self._english_words, self._english = np.array(words), self._directions(vectors)
+        self._is_neutral = np.abs(numbers[: len(words)]) < english.faint
+        self._nearest = cache(self._nearest_english)
 
     def estimates(self, language: str) -> Values:
-        """Of the commonest words."""
-        words = common_words(language, ENCODED_WORDS)
-        return dict(zip(words, self._carrier(self._encoder.embed(words))[0][:, 0].tolist(), strict=True))
+        """Of the commonest words. The carrier blurs, and would give a value to "zwei" and to "Stuttgart"."""
+        words, nearest, likeness = self._nearest(language)
+        estimates = self._carrier(self._encoder.embed(words))[0][:, 0]
+        estimates[self._is_neutral[nearest] & (likeness > NEUTRAL_LIKENESS)] = 0
+        return dict(zip(words, estimates.tolist(), strict=True))
 
     def values(self, forms: Forms, estimates: Values) -> Values:
         """Each word's estimate is steadied by those of its other forms, and a form with none takes theirs."""
@@ -78,21 +87,34 @@ class Carried:
         for word, its in heads.items():
             if kin := [value for head in its for value in families.get(head, ())]:
                 is_function_word = forms.shares[word] > FUNCTION_WORD_SHARE
-                values[word] = 0.0 if is_function_word else _as_value((estimates.get(word, fmean(kin)) + fmean(kin)) / 2)
+                values[word] = (
+                    0.0 if is_function_word else _as_value((estimates.get(word, fmean(kin)) + fmean(kin)) / 2)
+                )
         return values
 
     def zeros(self, english_list: str, forms: Forms, listed: Values) -> Values:
         """The words whose nearest English word is in that list, with their forms, unless they are listed."""
-        words = common_words(forms.language, ENCODED_WORDS)
+        words, nearest, likeness = self._nearest(forms.language)
         is_zero = np.isin(self._english_words, list(read_list(english_list)))
-        directions = self._directions(self._encoder.embed(words))
-        (near,) = np.nonzero((directions @ self._english[is_zero].T).max(axis=1) > TRANSLATION_LIKENESS)
-        found = near[is_zero[(directions[near] @ self._english.T).argmax(axis=1)]]
-        names = [forms.spelled(words[at]) for at in found]
+        names = [
+            forms.spelled(words[at]) for at in np.flatnonzero(is_zero[nearest] & (likeness > TRANSLATION_LIKENESS))
+        ]
         return {form: 0.0 for name in names for form in [name, *forms.inflected(name)] if not listed.get(form)}
 
-    def _directions(self, vectors: Vectors) -> Vectors:
-        return (vectors - self._centre) / np.linalg.norm(vectors - self._centre, axis=1, keepdims=True)
+    def _nearest_english(self, language: str) -> tuple[list[str], NDArray[np.int64], Vectors]:
+        """The commonest words, and for each the place of the likest English word and their cosine."""
+        words = common_words(language, ENCODED_WORDS)
+        with _quickly():
+            parts = self._directions(self._encoder.embed(words)).split(WORDS_AT_ONCE)
+            likeness, nearest = map(torch.cat, zip(*((part @ self._english.T).max(1) for part in parts), strict=True))
+        return words, nearest.numpy(), likeness.float().numpy()
+
+    def _directions(self, vectors: Vectors) -> torch.Tensor:
+        return torch.nn.functional.normalize(torch.from_numpy(vectors - self._centre))
+
+
+def _quickly() -> torch.autocast:
+    return torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported())
 
 
 def own_list(language: str, name: str) -> Values:
