@@ -64,7 +64,7 @@ def score(
     `categories` adds a column for each category of the lexica if it is True, or for those that it names.
     `unit` gives a row for each "sentence", "paragraph" or "document", or for each run of so many tokens.
     `about` gives a row for each topic that a text mentions. It is a list of terms, a dict of topics and their terms, or
-    a file of those. `about_field` names the field that holds each row's own topic.
+    a table or a file of those. `about_field` names the field that holds each row's own topic.
 
     >>> import pandas as pd
     >>> posts = pd.DataFrame({"body": ["What a lovely day", "The train was awful"]}, index=[7, 3])

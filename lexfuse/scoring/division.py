@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from lexfuse.corpus.repeats import SOURCE_ROW
-from lexfuse.errors import WrongUsage
+from lexfuse.errors import LexfuseError, WrongUsage
 from lexfuse.scoring import parts, tables
 from lexfuse.scoring.keys import Ints, extended, key_of, table_for, table_of
 from lexfuse.scoring.mentions import GAP, IS_BEGINNING, IS_STEM, IS_TERM, SPACE, topic_key
@@ -57,6 +57,14 @@ class Division:
         topics = self.topics and f"{len(self.topics)}@{hashlib.sha256(listed.encode()).hexdigest()[:8]}"
         stated = {"unit": self.unit, "about": topics, "about-field": self.about_field}
         return "".join(f"|{name}:{value}" for name, value in stated.items() if value)
+
+    def targets_in(self, frame: pl.DataFrame) -> pl.Series | None:
+        if not self.about_field:
+            return None
+        if frame[self.about_field].str.contains(r"""^\[["'].*["']\]$""").any():
+            raise LexfuseError(f"--about-field {self.about_field}: holds lists; give each topic a row of its own")
+        # pandas spells the code 7203 as 7203.0 once its column has a gap.
+        return frame[self.about_field].str.replace(r"^([0-9]+)\.0$", "$1")
 
     def laid_out(self, rules: Rules, targets: pl.Series | None) -> Dividing:
         """`targets` are the texts' own topics, if there is an `about_field`."""

@@ -85,7 +85,7 @@ class Job:
         stated = [frame[self.language_field]] if self.language_field else []  # Only a router is given a field.
         if not self.division:
             return self.scorer.score_batch(frame["text"], *stated)
-        targets = frame[self.division.about_field] if self.division.about_field else None
+        targets = self.division.targets_in(frame)
         scores = self.scorer.score_parts(frame["text"], self.division, targets, *stated)
         return scores.with_columns(pl.when(pl.col("mentions") > 0).then(SOURCE_ROW)) if self.division.topics else scores
 

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise, zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
+import polars as pl
+
+from lexfuse.corpus.memory import as_table
 from lexfuse.errors import LexfuseError
 from lexfuse.io.files import StrPath
-
-if TYPE_CHECKING:
-    from lexfuse.lexicon.inputs import File
 
 note = logging.getLogger("lexfuse").info
 
@@ -38,6 +38,9 @@ def topics_of(about: About) -> dict[str, list[str]]:
     """A bare name is a topic with itself as its one term."""
     if path := topics_file(about):
         pairs, origin = list(_read(path)), str(path)
+    elif hasattr(about, "columns"):
+        table = pl.DataFrame(as_table(about)).select(pl.exclude("^__index.*$").cast(pl.String).fill_null(""))
+        pairs, origin = list(_of_table([table.columns, *map(list, table.rows())], "--about")), "--about"
     elif isinstance(about, Mapping):
         listed = ((topic, [terms] if isinstance(terms, str) else terms) for topic, terms in about.items())
         pairs, origin = [(str(topic), str(term)) for topic, terms in listed for term in terms or [topic]], "--about"
@@ -71,17 +74,17 @@ def _read(path: StrPath) -> Iterator[tuple[str, str]]:
         elif lines and not re.search("[\t,;]", file.text):
             yield from ((line, line) for line in lines[bool(_TOPIC_HEADER.fullmatch(lines[0])) :])
         else:
-            yield from _of_table(file)
+            yield from _of_table(file.grid.rows.to_pylist(), file.origin)
 
 
-def _of_table(file: "File") -> Iterator[tuple[str, str]]:
-    header, *rows = file.grid.rows.to_pylist() or [[]]
+def _of_table(cells: list[list[str]], origin: str) -> Iterator[tuple[str, str]]:
+    header, *rows = cells or [[]]
     topics, terms = (
         [column for column, name in enumerate(header) if kind.fullmatch(name.strip(" 0123456789_"))]
         for kind in (_TOPIC_HEADER, _TERM_HEADER)
     )
     if not (topics and terms):
-        return _of_rows(_as_rows([header, *rows], file.origin))
+        return _of_rows(_as_rows([header, *rows], origin))
     columns = [topics[0], *terms]
     return _of_rows([row[column] if column < len(row) else "" for column in columns] for row in rows)
 

@@ -1,5 +1,6 @@
 import json
 
+import pandas as pd
 import polars as pl
 import pytest
 from hypothesis import given
@@ -139,6 +140,14 @@ def test_a_corpus_that_mentions_nothing_gives_no_rows(run, cafe, tmp_path):
 def test_files_of_topics(tmp_path, name, content):
     (tmp_path / name).write_text(content)
     assert topics_of(str(tmp_path / name)) == {"crew": ["crew", "flight attendant*"], "luggage": ["bag*"]}
+
+
+def test_topics_and_targets_from_pandas(score):
+    assert topics_of(pd.DataFrame({"term": ["pilot"], "topic": ["crew"]}, index=[5])) == {"crew": ["pilot"]}
+    rows = pd.DataFrame({"text": "7203 is great", "code": [7203, None], "codes": [["7203"], []]})
+    assert lexfuse.score(rows, score, about_field="code")["mentions"].to_pylist() == [1, 0]
+    with pytest.raises(LexfuseError, match="holds lists"):
+        lexfuse.score(rows, score, about_field="codes")
 
 
 def test_a_table_that_could_be_read_both_ways_is_refused(tmp_path):
