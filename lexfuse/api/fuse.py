@@ -6,6 +6,7 @@ import pyarrow as pa
 from lexfuse.api.arguments import Corpus
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.data import if_bundled, in_language
+from lexfuse.errors import WrongUsage
 from lexfuse.fusion.findings import explanation
 from lexfuse.fusion.models import Fuser
 from lexfuse.fusion.options import MODELS
@@ -50,6 +51,8 @@ def fuse(
     corpora = [] if calibrate is None else list(calibrate) if isinstance(calibrate, list | tuple) else [calibrate]
     inputs = [*sources, *corpora, options.format]
     labelled = None
+    if not corpora and (label_field != "label" or corpus_options not in (None, CorpusOptions())):
+        raise WrongUsage("--label-field and the options of a corpus apply to --calibrate; name a corpus with it")
     if corpora:
         from lexfuse.adaptation.trust import LabelledTexts
 

@@ -3,6 +3,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from lexfuse.data import bundle_of, in_language
+from lexfuse.errors import WrongUsage
 from lexfuse.io.files import StrPath
 from lexfuse.lexicon.loaded import Lexica, Lexicon, LexiconLike, WordValues
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
@@ -41,6 +42,8 @@ def scorer(
     named = [in_language(each, text.bundle_language) for each in as_list(lexicon)]
     bundle = bundle_of(named[0]) if len(named) == 1 else None
     kind = Scorer if language is not None or names_lexicon(lexicon) or text.categories else Router
+    if bundle and options.encoding and override is None:
+        raise WrongUsage("--lexicon-encoding applies to a lexicon's or an override's file; for texts, give --encoding")
     if bundle and options == DEFAULTS and not text.has_own_files:
         return _bundled_scorer(bundle, text, explain, kind)
     from lexfuse.lexicon.loading import load_lexica

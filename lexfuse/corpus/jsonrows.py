@@ -31,7 +31,7 @@ def load_objects(data: bytes, lines: pl.Series, origin: str, request: Request, a
     # A text that is not also kept need not keep its spelling.
     kept = [wanted[name] for name in request.named if name != request.text or name in (request.keep or ())]
     text_key = next((key for key in keys if key not in kept), None)
-    exact = jsontext.exact_columns(data, tuple(dict.fromkeys(keys)), text_key) if braced else None
+    exact = jsontext.lenient_columns(data, tuple(dict.fromkeys(keys)), text_key) if braced else None
     if exact and all(len(values) == len(texts) for values in exact.values()):
         found = {name: exact[key] for name, key in wanted.items() if key != text_key}
         decoded = {name: exact[key] for name, key in wanted.items() if key == text_key}

@@ -27,6 +27,7 @@ REFUSALS = (msgspec.DecodeError, RecursionError)
 # Text in which every escaped surrogate is half of a pair.
 WELL_PAIRED = r"(?i)^(?:[^\\]|\\[^u]|\\u[^d]|\\ud[0-7]|\\ud[89ab]..\\ud[c-f])*$"
 
+_FOR_NAN = "7.0123456789e707"
 _decode_members = msgspec.json.Decoder(RawObject).decode
 _encoder = msgspec.json.Encoder()
 
@@ -68,16 +69,17 @@ def all_members(objects: pl.Series) -> list[RawObject]:
     return rows
 
 
-def even_columns(objects: pl.Series) -> dict[str, pl.Series] | None:
+def even_columns(objects: pl.Series, lenient: bool = False) -> dict[str, pl.Series] | None:
     """All members, if every object has just the keys of the first, each once. Any other would bring more quotes."""
     keys = tuple(members(objects[0].encode())) if len(objects) else ()
-    found = exact_columns(objects.str.join("\n").cast(pl.Binary).item(), keys) if 0 < len(keys) <= MAX_KEYS else None
+    split = lenient_columns if lenient else exact_columns
+    found = split(objects.str.join("\n").cast(pl.Binary).item(), keys) if 0 < len(keys) <= MAX_KEYS else None
     quotes = len(objects) * _encoder.encode(keys).count(b'"')
     return found if found and sum(map(_quotes, found.values()), quotes) == _quotes(objects) else None
 
 
 def columns_of(objects: pl.Series) -> dict[str, pl.Series]:
-    if even := even_columns(objects):
+    if even := even_columns(objects, lenient=True):
         return even
     rows = all_members(objects)
     check_width(len(keys := keys_of(rows)), len(objects))
@@ -109,6 +111,14 @@ def series(values: Sequence[object]) -> pl.Series:
     return pl.read_lines(_encoder.encode_lines(values)).to_series() if values else pl.Series(dtype=pl.String)
 
 
+def lenient_columns(lines: bytes, keys: tuple[str, ...], decoded: str | None = None) -> dict[str, pl.Series] | None:
+    """Python writes every missing number as NaN, so such rows too must go the quick way: under a number's name."""
+    if (found := exact_columns(lines, keys, decoded)) or b"NaN" not in lines or _FOR_NAN.encode() in lines:
+        return found
+    found = exact_columns(lines.replace(b"NaN", _FOR_NAN.encode()), keys, decoded)
+    return found and {key: values.str.replace_all(_FOR_NAN, "NaN", literal=True) for key, values in found.items()}
+
+
 def exact_columns(lines: bytes, keys: tuple[str, ...], decoded: str | None = None) -> dict[str, pl.Series] | None:
     """The quick way, for JSON Lines in which every row has these very keys. One of them may be `decoded` at once."""
     try:
@@ -132,11 +142,11 @@ def all_start(values: pl.Series, sign: str) -> bool:
 
 
 def plain(values: pl.Series) -> pl.Series:
-    """Strings without their quotes and escapes, null as null, and anything else as it is spelled."""
+    """Strings without their quotes and escapes, null and NaN as null, and anything else as it is spelled."""
     if not all_start(values, '"'):
         is_string = values.str.starts_with('"')
         strings = plain(pl.select(pl.when(is_string).then(values)).to_series())
-        return pl.select(pl.when(is_string).then(strings).when(values != "null").then(values)).to_series()
+        return pl.select(pl.when(is_string).then(strings).when(~values.is_in(["null", "NaN"])).then(values)).to_series()
     if (suspects := values.str.contains(r"\\u[dD][89a-fA-F]")).any():
         cut = suspects.arg_true().filter(~values.filter(suspects).str.contains(WELL_PAIRED))
         whole = [json.dumps(_whole(json.loads(text))) for text in values[cut]]

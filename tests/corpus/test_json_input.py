@@ -12,7 +12,7 @@ def test_values_keep_their_spelling(read, fixtures):
     assert read(fixtures / "corpora/awkward_fields.jsonl", "id", "price", "user.name") == [
         ("cut emoji \ufffd", "1234567890123456789", "1.50", "a"),
         ("12.50", "2", "2", None),
-        (None, "3", "NaN", None),
+        (None, "3", None, None),
         (None, "4", None, None),
     ]
 
@@ -108,3 +108,13 @@ def test_objects_as_jq_prints_them(read, save):
 def test_broken_arrays(read, save, content, message):
     with pytest.raises(LexfuseError, match=message):
         read(save("a.json", content))
+
+
+def test_nan_is_no_text_and_is_carried_as_it_is(read, append, save):
+    path = save(
+        "a.jsonl", '{"text": "NaN, 7NaN", "n": NaN, "in": {"n": NaN}}\n{"text": "a", "n": 1.5, "in": {"n": 2}}\n'
+    )
+    assert read(path, "n") == [("NaN, 7NaN", None), ("a", "1.5")]
+    assert append(path, name="out.tsv").read_text().splitlines()[1] == 'NaN, 7NaN\tNaN\t"{""n"": NaN}"\t9'
+    assert append(path, name="out.parquet").exists()
+    assert read(save("b.jsonl", '{"text": NaN}\n{"text": "NaN"}\n')) == [None, "NaN"]

@@ -96,3 +96,8 @@ def test_half_a_lexicon_is_never_passed_over(content, saved):
 def test_no_option_changes_a_dict():
     with pytest.raises(LexfuseError, match="--range does not change"):
         lexfuse.scorer({"snug": 7, "wet": 2}, options=ReadOptions(range=(1, 9)))
+
+
+@pytest.mark.parametrize("command", ["score - --lexicon-encoding cp1251", "fuse --label-field stars"])
+def test_an_option_for_a_file_that_was_not_given_is_refused(command, run):
+    assert run(*command.split(), stdin="fine\n").exit_code == 2
