@@ -1,6 +1,6 @@
 """Fit the factors of a rules file to labelled text, and print them beside those that it has.
 
-    python tools/fit_rules.py ROWS
+    python -m tools.fit_rules ROWS
 
 ROWS is a Parquet file with `text`, `corpus`, `target` and `weight`, such as the one that building the bundle leaves.
 """
@@ -28,13 +28,16 @@ Place = tuple[int, str, int]  # A rule, `factors` or `on_negative`, and a distan
 
 
 def places_in(rules: Rules) -> list[Place]:
-    """A factor of 1 says that the rule does nothing there, and stays."""
+    """A factor of 1 says that the rule does nothing there, and stays.
+
+    So does a contrast's: rows of one sentence set it too high for whole reviews.
+    """
     return [
         (number, side, distance)
         for number, rule in enumerate(rules.rules)
         for side in ("factors", "on_negative")
         for distance, factor in enumerate(getattr(rule, side))
-        if factor != 1
+        if factor != 1 and rule.family != "contrast"
     ]
 
 

@@ -65,6 +65,8 @@ class Freedom:
     least_gain: float = 2.0
     # What else is known of each term, such as its embedding: terms by features.
     features: Callable[[Sequence[str]], NDArray[np.float32]] | None = None
+    # A term that comes out within this many standard errors of nothing is taken to be neutral.
+    least_errors: float = 0.0
 
 
 def learn(
@@ -91,7 +93,8 @@ def learn(
         phrases = list(compress(phrases, gains(counts, labels, found, freedom.spread) > freedom.least_gain))
 
     # A faint term will be no match, so the others are fitted again without it.
-    faint = first.is_faint & ~first.wildcard
+    is_noise = (np.abs(first.values) < freedom.least_errors * found.errors).all(axis=1)
+    faint = (first.is_faint | is_noise) & ~first.wildcard
     kept = first[~faint]
     by_words = kept.reading(phrases, rules)
     parts = sparse.block_array([[sparse.eye_array(len(kept.words)), None], [by_words, sparse.eye_array(len(phrases))]])

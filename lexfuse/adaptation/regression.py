@@ -40,14 +40,15 @@ class TermPrior:
 class TermFit:
     values: Floats  # Terms by targets, on the scale of the starting values.
     predicted: Floats  # Texts by targets, from 0 to 1.
+    errors: Floats  # Terms by targets: about how uncertain each value still is.
 
 
 def fit(uses: sparse.csr_array, labels: TextLabels, prior: TermPrior) -> TermFit:
     """`uses` is texts by terms: the weight of a term's matches, over the root of the text's length."""
     by_parts = uses @ prior.parts
     fits = [_fit_target(by_parts, labels, prior, target) for target in range(labels.targets.shape[1])]
-    values, predicted = (np.stack(each, axis=1) for each in zip(*fits, strict=True))
-    return TermFit(prior.parts @ values, predicted)
+    values, predicted, errors = (np.stack(each, axis=1) for each in zip(*fits, strict=True))
+    return TermFit(prior.parts @ values, predicted, errors)
 
 
 def gains(uses: sparse.csr_array, labels: TextLabels, known: TermFit, spread: float) -> Floats:
@@ -58,7 +59,7 @@ def gains(uses: sparse.csr_array, labels: TextLabels, known: TermFit, spread: fl
     return np.max(slope**2 / (bend + spread**-2) / 2, axis=1)
 
 
-def _fit_target(uses: sparse.csr_array, labels: TextLabels, prior: TermPrior, target: int) -> tuple[Floats, Floats]:
+def _fit_target(uses: sparse.csr_array, labels: TextLabels, prior: TermPrior, target: int) -> tuple[Floats, ...]:
     wanted, start = np.nan_to_num(labels.targets[:, target]), prior.start[:, target]
     weights = labels.weights * ~np.isnan(labels.targets[:, target])
     corpus, corpora = labels.corpus, int(labels.corpus.max()) + 1
@@ -109,4 +110,4 @@ def _fit_target(uses: sparse.csr_array, labels: TextLabels, prior: TermPrior, ta
     # Back to the starting values' scale, as the terms in use show it.
     telling = start * np.sqrt(abs(uses).T @ weights)
     stretch = max(telling @ fitted / (telling @ start), _LEAST_KEPT) if telling.any() else 1.0
-    return np.where(prior.spread > 0, fitted / stretch, start), predicted
+    return np.where(prior.spread > 0, fitted / stretch, start), predicted, prior.spread * own_unit

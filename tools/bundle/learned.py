@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from bundle import corpora, teacher
-from bundle.word_lists import read_list
+from tools.bundle import corpora, teacher
+from tools.bundle.word_lists import COMMON_WORDS, read_list, read_sentences
 from lexfuse.adaptation.learning import Freedom, TermValues, learn
 from lexfuse.adaptation.regression import TextLabels
 from lexfuse.adaptation.terms import common_terms
@@ -18,10 +18,14 @@ from lexfuse.text.rules import load_rules
 
 # A word is taken for a name if so many of its uses inside a sentence have a capital.
 NAME_SHARE = 0.7
-COMMON_WORDS = 100_000
 # The teacher misreads idioms, so a model-labelled phrase moves only where this many texts use it.
 TEXTS_TO_MOVE = 60
-SPREAD, SPREAD_BY_STRENGTH, EMBEDDING_SPREAD, LEAST_GAIN = 0.08, 0.2, 0.3, 4.0
+# These were chosen on corpora that were left out of the fit.
+SPREAD, SPREAD_BY_STRENGTH, EMBEDDING_SPREAD, LEAST_ERRORS = 0.1, 0.1, 0.3, 1.2
+# The teacher's labels scatter far less than those of one or two raters.
+TEACHER_WEIGHT = 6.0
+# In fitting the rules, a sentence that was written to show one counts for this many rows.
+SENTENCE_WEIGHT = 30.0
 
 
 @dataclass(frozen=True)
@@ -50,9 +54,13 @@ class Schooling:
     def capitals(self) -> pl.DataFrame:
         return corpora.capital_shares(self.folder)
 
-    @cached_property
-    def terms(self) -> pl.DataFrame:
-        return common_terms(self.rows["text"])
+    @property
+    def rows_for_rules(self) -> pl.DataFrame:
+        """The teacher misreads the very constructions that the rules are for, so its rows are left out."""
+        written = pl.DataFrame(read_sentences(), ["label", "text"], orient="row").select(
+            "text", corpus=pl.lit("written"), target=(pl.col("label") + 1) / 2, weight=SENTENCE_WEIGHT
+        )
+        return pl.concat([self.rows.filter("by_people").drop("by_people"), written])
 
     def names(self, published: TermValues) -> list[str]:
         """The words that are written as names, less those that the published lists know as words with a feeling."""
@@ -62,15 +70,18 @@ class Schooling:
         return self.capitals.filter(pl.col("capital") >= NAME_SHARE, worth_listing, ~word.is_in(felt))["word"].to_list()
 
     def free(self, listed: TermValues) -> pl.Series:
-        """The terms that may be fitted: no names, emoji or slurs, and few of the model-labelled phrases."""
+        """The terms that may be fitted: no names, emoji or slurs, and only common phrases that are listed already.
+
+        New phrases, such as "a wonderful", did no better on corpora that were left out.
+        """
         is_name = pl.col("capital") >= NAME_SHARE
         lower = self.capitals.filter(~is_name)
         words = {*lower["word"], *listed.words} & set(common_words("en", COMMON_WORDS))
         words |= set(lower.filter(pl.col("uses") >= 5)["word"])
         words |= {word for word in listed[np.abs(listed.strongest) > 0.2].words if word.isalpha()}
         words -= set(self.capitals.filter(is_name)["word"])
-        pairs = {term for term in self.terms["term"] if " " in term and words.issuperset(term.split())}
-        often = set(self.terms.filter(pl.col("texts") >= TEXTS_TO_MOVE)["term"])
+        often = set(common_terms(self.rows["text"]).filter(pl.col("texts") >= TEXTS_TO_MOVE)["term"])
+        pairs = {term for term in often.intersection(listed.words) if " " in term}
         fixed = {*read_list("slurs"), *(read_list("phrases").keys() - often), *listed[np.isnan(listed.strongest)].words}
         return pl.Series(sorted((words | pairs | read_list("words").keys()) - fixed))
 
@@ -83,10 +94,13 @@ class Schooling:
         features[is_free] = vectors - vectors.mean(axis=0)
         return features * np.float32(EMBEDDING_SPREAD / np.sqrt(vectors.var(axis=0).sum()))
 
-    def learned(self, start: TermValues, free: pl.Series) -> TermValues:
-        targets, corpus, weights = self.rows.select("target", pl.col("corpus").rank("dense").cast(int) - 1, "weight")
+    def learned(self, start: TermValues, free: pl.Series, least_errors: float = LEAST_ERRORS) -> TermValues:
+        weight = pl.col("weight") * pl.when("by_people").then(1).otherwise(TEACHER_WEIGHT)
+        targets, corpus, weights = self.rows.select("target", pl.col("corpus").rank("dense").cast(int) - 1, weight)
         labels = TextLabels(targets.to_numpy()[:, None], corpus.to_numpy(), weights.to_numpy())
-        freedom = Freedom(SPREAD, SPREAD_BY_STRENGTH, LEAST_GAIN, lambda terms: self.features(terms, free))
+        freedom = Freedom(
+            SPREAD, SPREAD_BY_STRENGTH, features=partial(self.features, free=free), least_errors=least_errors
+        )
         return learn(self.rows["text"], labels, start, free, load_rules("en"), freedom)
 
 

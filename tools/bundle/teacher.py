@@ -96,9 +96,14 @@ def train(rows: pl.DataFrame) -> Teacher:
 
 
 def trained(rows: pl.DataFrame, file: Path) -> Teacher:
-    """The teacher in `file`, which is trained first if need be. It gets 8-bit weights, which label much faster."""
+    """The teacher in `file`, which is trained first if need be."""
     if not file.exists():
         torch.save(train(rows).state_dict(), file)
+    return loaded(file)
+
+
+def loaded(file: Path) -> Teacher:
+    """It gets 8-bit weights, which label much faster."""
     teacher = Teacher()
     teacher.load_state_dict(torch.load(file, weights_only=True))
     each_row = torch.ao.quantization.per_channel_dynamic_qconfig

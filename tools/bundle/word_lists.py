@@ -10,10 +10,12 @@ import pyarrow as pa
 from lexfuse.adaptation.induction import lexicon_table
 from lexfuse.adaptation.learning import TermValues
 from lexfuse.lexicon.provenance import Scale, Source
+from lexfuse.text.frequencies import common_words
 from lexfuse.text.normal import normal_word
 
 LISTS = Path(__file__).with_name("lists")
 LICENCE = "CC BY-SA 4.0"
+COMMON_WORDS = 50_000
 # Against the published lists together. Few of these terms are in any, and the others mostly in another sense.
 TRUST = 4.0
 REASONS = {
@@ -35,6 +37,11 @@ def read_list(name: str) -> dict[str, float]:
     return values
 
 
+def read_sentences() -> list[tuple[float, str]]:
+    lines = (LISTS / "sentences.txt").read_text(encoding="utf-8").splitlines()
+    return [(float(label), text) for label, text in (line.split(": ", 1) for line in lines if line[0] != "#")]
+
+
 def own_source(name: str, form: str, trust: float | None = None, reason: str = "") -> Source:
     return Source(
         name,
@@ -50,11 +57,11 @@ def own_source(name: str, form: str, trust: float | None = None, reason: str = "
     )
 
 
-def labelled_lexica(known: set[str], capitalised: Iterable[str]) -> list[pa.Table]:
-    """The terms with a value, and the three lists of zeros. Only plurals among the `known` words are added."""
+def labelled_lexica(capitalised: Iterable[str]) -> list[pa.Table]:
+    """The terms with a value, and the three lists of zeros."""
     valued = read_list("words") | read_list("phrases") | read_list("emoji") | read_list("slurs")
     groups = set(read_list("groups"))
-    groups |= {f"{word}s" for word in groups if not word.endswith("s")} & known
+    groups |= {f"{word}s" for word in groups if not word.endswith("s")} & set(common_words("en", COMMON_WORDS))
     formulas = set(read_list("formulas"))
     names = {*read_list("names"), *(word for word in capitalised if word not in valued)} - groups - formulas
     held = {"groups": groups, "names": names, "formulas": formulas}
