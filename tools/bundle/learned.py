@@ -18,6 +18,8 @@ from lexfuse.text.rules import load_rules
 
 # A word is taken for a name if so many of its uses inside a sentence have a capital.
 NAME_SHARE = 0.7
+# The commonest words are grammar, and a reader would not take "or" for a match. Those of words.txt are still fitted.
+GRAMMAR_WORDS = 150
 # The teacher misreads idioms, so a model-labelled phrase moves only where this many texts use it.
 TEXTS_TO_MOVE = 60
 # These were chosen on corpora that were left out of the fit.
@@ -79,7 +81,7 @@ class Schooling:
         words = {*lower["word"], *listed.words} & set(common_words("en", COMMON_WORDS))
         words |= set(lower.filter(pl.col("uses") >= 5)["word"])
         words |= {word for word in listed[np.abs(listed.strongest) > 0.2].words if word.isalpha()}
-        words -= set(self.capitals.filter(is_name)["word"])
+        words -= {*self.capitals.filter(is_name)["word"], *common_words("en", GRAMMAR_WORDS)}
         often = set(common_terms(self.rows["text"]).filter(pl.col("texts") >= TEXTS_TO_MOVE)["term"])
         pairs = {term for term in often.intersection(listed.words) if " " in term}
         fixed = {*read_list("slurs"), *(read_list("phrases").keys() - often), *listed[np.isnan(listed.strongest)].words}

@@ -21,7 +21,7 @@ TRUST = 4.0
 REASONS = {
     "groups": "words for groups of people carry no polarity",
     "names": "names of people, parties, brands and places carry no polarity",
-    "formulas": "polite formulas and set phrases say nothing good or bad",
+    "formulas": "polite formulas, set phrases and plain symbols say nothing good or bad",
 }
 
 
