@@ -31,9 +31,10 @@ def authors(
 
     The output `-` is standard output. The schema's metadata holds, under `lexfuse`, the labels that `ratings` counts.
 
-    >>> lines = lexfuse.authors("examples/posts.csv", author_field="line")
-    >>> sorted(zip(lines["author"].to_pylist(), lines["reviews"].to_pylist()))
-    [('city', 35), ('coast', 37)]
+    >>> said = {"text": ["great fun", "dull plot"] * 6, "label": [5, 1] * 6, "author": list("adbebfcdaebf")}
+    >>> authors = lexfuse.authors(said)
+    >>> authors.select(["mean_rating", "terms"]).to_pylist()[0]
+    {'mean_rating': 5.0, 'terms': ['great fun']}
     """
     corpora = training_corpora(corpus)
     settings, origin = TrainingSettings(author_field=author_field, seed=seed), corpus_name(corpora)

@@ -153,7 +153,7 @@ def test_a_header_without_rows_gives_no_groups(run, tmp_path):
 )
 def test_bad_input_gets_a_message_and_no_output(run, stdin, options, message):
     result = run("summarize", "-", "--by", "g", *options, stdin=stdin)
-    assert (result.exit_code, result.stdout) == (1, "")
+    assert (result.exit_code, result.stdout) == (2 if options else 1, "")
     assert message in result.stderr
 
 

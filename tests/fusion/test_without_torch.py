@@ -6,8 +6,9 @@ import sys
 import pytest
 
 WITHOUT_TORCH = """
-import sys
-sys.modules["torch"] = None
+from importlib.machinery import PathFinder
+find = PathFinder.find_spec
+PathFinder.find_spec = lambda name, *where: None if name == "torch" else find(name, *where)
 from lexfuse.cli import main
 main()
 """
