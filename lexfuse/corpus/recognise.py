@@ -39,7 +39,7 @@ def text_batches(
     if named in ("parquet", "xlsx"):
         raise LexfuseError(f"{origin}: is not {named}; name its format with --input-format")
     if not options.format:
-        refuse_unread_text(head.decode("utf-8", "replace"), origin)
+        refuse_unread_text(head[:2_000].decode("utf-8", "replace"), origin)
     if re.match(rb"[^\r\n]*\r+[^\r\n]", head) and head.count(b"\r") > head.count(b"\n"):  # As Excel for the Mac did.
         head, chunks = head.replace(b"\r\n", b"\n").replace(b"\r", b"\n"), with_line_feeds(chunks)
     if named in (None, "json") and (script := re.match(ASSIGNMENT, head)):
