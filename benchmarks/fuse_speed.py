@@ -1,12 +1,13 @@
 """`lexfuse fuse` beside plain full-batch Pyro, whole process, from native files to Parquet.
 
-    python -m benchmarks.fuse_speed SOURCE... [--gpu]
+    python -m benchmarks.fuse_speed SOURCE... [--gpu] [--peer-steps N]
 
 With --gpu, both train on the GPU, and the training alone is compared too.
 """
 
 import json
 import time
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
@@ -44,7 +45,13 @@ def final_elbo(fused: pa.Table) -> int | None:
 @click.command(help=__doc__)
 @click.argument("sources", nargs=-1, required=True)
 @click.option("--gpu", is_flag=True, help="Train on a CUDA GPU.")
-def main(sources: tuple[str, ...], gpu: bool) -> None:
+@click.option(
+    "--peer-steps",
+    type=click.IntRange(20, 2000),
+    default=2000,
+    help="Stop the peer early, and count each step that it skips at its median. Its result then means nothing.",
+)
+def main(sources: tuple[str, ...], gpu: bool, peer_steps: int) -> None:
     runs = ["--model paper", "--model paper --seed 1", "--model anchored"]
     runs += ["--model paper --gpu", "--model anchored --gpu"] * gpu
     with TemporaryDirectory() as folder:
@@ -53,9 +60,13 @@ def main(sources: tuple[str, ...], gpu: bool) -> None:
             run: median_cost(["-m", "lexfuse", "fuse", *sources, *run.split(), "-o", outputs[run]]) for run in runs
         }
         peer = ["-m", "benchmarks.plain_sentivae", *sources, "--device", "cuda" if gpu else "cpu"]
-        costs["plain Pyro"] = cost_of([*peer, "-o", outputs["plain Pyro"]], output=Path(folder, "plain.json"))
+        peer += ["--steps", str(peer_steps)]
+        taken = cost_of([*peer, "-o", outputs["plain Pyro"]], output=Path(folder, "plain.json"))
         plain = json.loads(Path(folder, "plain.json").read_text())
+        costs["plain Pyro"] = replace(taken, seconds=taken.seconds + plain["untaken_seconds"])
         tables = {run: pq.read_table(path) for run, path in outputs.items()}
+    # A lexicon's categories add rows with no polarity, and the peer keeps none.
+    tables = {run: table.filter(table["polarity"].is_valid()) for run, table in tables.items()}
     print_table(
         {
             "run": run,

@@ -11,9 +11,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import click
 import numpy as np
+import polars as pl
 import pyarrow as pa
 from scipy.stats import spearmanr
 
@@ -26,9 +28,8 @@ from lexfuse.fusion.posterior import polarity_of
 from lexfuse.fusion.training import Run
 from lexfuse.fusion.views import vocabulary_of
 from lexfuse.fusion.votes import votes_of
-from lexfuse.lexicon.loaded import Lexicon
-from lexfuse.lexicon.loading import lexica_of_table
-from lexfuse.lexicon.scales import Floats
+from lexfuse.lexicon.loaded import FAINT_IN_A_FUSION, Lexicon
+from lexfuse.lexicon.loading import lexica_of_table, load_lexica
 from lexfuse.scoring.scorer import Scorer, Settings
 from lexfuse.text.rules import Rules, load_rules
 
@@ -41,21 +42,19 @@ def anonymous_copy(table: pa.Table) -> pa.Table:
         return lexfuse.convert(sorted(Path(folder).iterdir()))
 
 
-def variants(table: pa.Table) -> Iterator[tuple[str, Lexicon, Rules]]:
+def variants(table: pa.Table, labelled: list[pl.DataFrame]) -> Iterator[tuple[str, Lexicon, Rules]]:
     vocabulary, rules = vocabulary_of(table), load_rules("en")
     votes, nobody = votes_of(vocabulary, "en"), np.zeros(len(vocabulary.views), dtype=bool)
     untrained = Court(vocabulary, votes, "en", nobody, Run.of().device).as_it_stands({}).reading
     trust = {view.source.name: view.source.trust or 1.0 for view in vocabulary.views}
 
-    def lexicon(values: Floats) -> Lexicon:
-        return Lexicon.of(vocabulary.words, values, vocabulary.wildcard)
-
-    def fused(model: str) -> Lexicon:
-        return lexicon(lexfuse.fuse(table, model=model)["polarity"].to_numpy())
+    def fused(model: str, **options: Any) -> Lexicon:
+        return load_lexica([lexfuse.fuse(table, model=model, **options)])[0]
 
     def pooled(reading: Interpretation) -> Lexicon:
         pooling = Pooling(vocabulary, reading, 0.0 * nobody, rules)
-        return lexicon(polarity_of(pooling.posterior(trust).beta))
+        values = polarity_of(pooling.posterior(trust).beta)
+        return Lexicon.of(vocabulary.words, values, vocabulary.wildcard, faint=FAINT_IN_A_FUSION)
 
     for each in lexica_of_table(table):
         yield f"{each.name} alone", each, rules
@@ -66,6 +65,7 @@ def variants(table: pa.Table) -> Iterator[tuple[str, Lexicon, Rules]]:
     yield "+ graded labels and phrases", pooled(replace(untrained, silence=0 * untrained.silence)), rules
     yield "+ silence: the default before training", pooled(untrained), rules
     yield "+ training: the default", fused("anchored"), rules
+    yield "+ trust fitted to the train splits", fused("anchored", calibrate=labelled), rules
 
 
 def word_agreement(lexicon: Lexicon, ratings: dict[str, float]) -> dict[str, float]:
@@ -82,7 +82,8 @@ def word_agreement(lexicon: Lexicon, ratings: dict[str, float]) -> dict[str, flo
 @click.option("--words", help="A lexicon of people's ratings that is none of the sources.")
 def main(sources: tuple[str, ...], datasets: tuple[str, ...], anonymous: bool, words: str | None) -> None:
     table = anonymous_copy(lexfuse.convert(sources)) if anonymous else lexfuse.convert(sources)
-    tests, found = [split_of(dataset, "test") for dataset in datasets], list(variants(table))
+    trains, tests = ([split_of(dataset, split) for dataset in datasets] for split in ("train", "test"))
+    found = list(variants(table, trains))
     scorers = ((name, Scorer(lexicon, Settings(rules))) for name, lexicon, rules in found)
     show(datasets, ((n, [correlation(f(t["text"])["polarity"].fill_null(0), t) for t in tests]) for n, f in scorers))
     if words:

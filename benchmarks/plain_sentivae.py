@@ -76,18 +76,23 @@ def main() -> None:
     parser.add_argument("sources", nargs="+")
     parser.add_argument("-o", "--output", required=True)
     parser.add_argument("--device", default="cpu")
+    parser.add_argument("--steps", type=int, default=STEPS)
     arguments = parser.parse_args()
     vocabulary = vocabulary_of(read_lexica(arguments.sources))
     pyro.set_rng_seed(0)
     vae = PlainSentiVAE(vocabulary, arguments.device)
     svi = SVI(vae.model, vae.guide, PyroOptim(torch.optim.Adam, {"lr": LEARNING_RATE}), Trace_ELBO())
-    started = time.perf_counter()
-    losses = [svi.step() for _ in range(STEPS)]
-    seconds = time.perf_counter() - started
+    losses, durations = [], []
+    for _ in range(arguments.steps):
+        started = time.perf_counter()
+        losses.append(svi.step())
+        durations.append(time.perf_counter() - started)
+    untaken = (STEPS - arguments.steps) * float(np.median(durations))
     beta = vae.beta().detach().cpu().numpy()
     polarity = (beta[:, 0] - beta[:, 1]) / beta.sum(axis=1)
     pq.write_table(pa.table({"word": vocabulary.words, "polarity": polarity}), arguments.output)
-    print(json.dumps({"training_seconds": seconds, "elbo": -float(np.mean(losses[-20:]))}))
+    seconds = {"training_seconds": sum(durations) + untaken, "untaken_seconds": untaken}
+    print(json.dumps({**seconds, "elbo": -float(np.mean(losses[-20:]))}))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 import logging
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow as pa
 
@@ -62,7 +63,10 @@ def fuse(
         check_target(output, to, inputs)
     check_report(report)
     check_outputs([report] if to == "lists" else [output, report], inputs)
-    fused = fuser(read_lexica(sources, options, categories=True), language)
+    with ThreadPoolExecutor(1) as meanwhile:
+        meanwhile.submit(fuser.warm_up)
+        converted = read_lexica(sources, options, categories=True)
+    fused = fuser(converted, language)
     for line in explanation(provenance_of(fused)):
         note(line)
     note(f"fused {len(fused):,} words with the {model} model")

@@ -31,11 +31,10 @@ class Finding:
     disputed_by: str = ""  # What it is at odds with, where nothing shows which of the two is wrong.
 
     def in_words(self) -> str:
-        return "; ".join([*self._standing(), *self._scale(), *self._copying()])
+        return "; ".join([*self._standing(), *self._scale(), *self._copying(), *self._remedy()])
 
     def _standing(self) -> list[str]:
         evidence = f"{self.agreement:.2f} on {self.shared:,} words"
-        overrule = f"--trust {self.name}=1 would take it as written"
         if self.origin == "stated" and not self.trust:
             return ["left out"]
         if self.role == "pins":
@@ -56,7 +55,7 @@ class Finding:
         looks = f"looks {'reversed' if self.direction else 'like noise'} (agreement with the witness {evidence})"
         if self.origin == "stated":
             return [f"{looks}, but is taken as written"]
-        return [f"{looks}, and is {'turned round' if self.direction else 'set aside'}", overrule]
+        return [f"{looks}, and is {'turned round' if self.direction else 'set aside'}"]
 
     def _surprise(self) -> str:
         """Why trust and agreement are at odds."""
@@ -77,6 +76,10 @@ class Finding:
     def _copying(self) -> list[str]:
         is_shared = self.copies and self.trust and self.origin != "stated"
         return [f"is much the same as {' and '.join(self.copies)}, so they share one say"] if is_shared else []
+
+    def _remedy(self) -> list[str]:
+        is_overruled = self.role == "judged" and self.direction != 1 and self.origin != "stated"
+        return [f"--trust {self.name}=1 would take it as written"] * is_overruled
 
 
 def _how_well(agreement: float) -> str:

@@ -120,7 +120,7 @@ class Court:
             source.name,
             float(f"{trust:.2g}"),
             shared=int(compared.shared[d]),
-            agreement=round(float(compared.agreement[d]), 2),
+            agreement=round(float(compared.agreement[d]), 2) + 0.0,  # Never -0.
             direction=int(compared.direction[d]),
             shift=round(shift, 2),
             neutral=round(_on_its_own_scale(shift, self._views[d]), 3),

@@ -4,6 +4,7 @@ import math
 import threading
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from importlib import import_module
 from typing import Any, Protocol
 
 import numpy as np
@@ -63,9 +64,15 @@ class Fuser:
                 raise WrongUsage(f"--trust {name}={weight:g}: is out of range; give a weight from 0 to {MAX_TRUST}")
         if self.model not in BASELINES:
             require_torch("fuse", instead="--model mean")
+        if self.gpu:
             from lexfuse.fusion.device import choose_device
 
             choose_device(self.gpu)
+
+    def warm_up(self) -> None:
+        """Load torch, which takes about as long as reading the lexica and can be done meanwhile."""
+        if self.model not in BASELINES:
+            import_module("pyro")
 
     def __call__(self, converted: pa.Table, language: str | None = None) -> pa.Table:
         sources, polar = provenance_of(converted).sources, polarities(converted)

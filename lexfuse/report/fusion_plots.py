@@ -5,15 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from lexfuse.fusion.findings import Finding
+from lexfuse.fusion.votes import revises
 from lexfuse.io.files import StrPath
 from lexfuse.io.printable import printable
 from lexfuse.report.canvas import NEGATIVE, NEUTRAL, POSITIVE, canvas
 from lexfuse.report.inside import Inside
+from lexfuse.text.frequencies import frequencies
 
 HEIGHT = np.sqrt(3)
 # Named words lie this far apart, across or down, so that no two names overlap.
 NAME_WIDTH, NAME_HEIGHT = 0.26, 0.055
 MAX_NAME = 11
+# Only words as frequent as this are named, if there are enough. The rarer extremes are often slurs.
+EVERYDAY, ENOUGH_NAMES = 2e-5, 50
 PANELS_A_ROW = 3
 
 
@@ -21,15 +25,20 @@ def plot_findings(findings: Sequence[Finding], output: StrPath) -> None:
     ranked = sorted(findings, key=lambda each: each.trust)
     places, colours = range(len(ranked)), [(NEUTRAL, POSITIVE, NEGATIVE)[each.direction] for each in ranked]
     with canvas(output, 9, 0.9 + 0.32 * len(ranked)) as figure:
-        left, right = figure.subplots(1, 2, sharey=True)
+        left, *others = figure.subplots(1, 3, sharey=True, width_ratios=[3, 2, 2])
         bars = left.barh(places, [each.agreement * (each.role == "judged") for each in ranked], color=colours)
         notes = [f"{each.agreement:.2f}" if each.role == "judged" else "not judged" for each in ranked]
         left.bar_label(bars, notes, padding=3)
         left.set_yticks(places, [printable(each.name) for each in ranked])
-        lowest = -1.2 if any(each.agreement < 0 for each in ranked) else 0
-        left.set(title="Agreement with the witness", xlim=(lowest, 1.2))
-        right.bar_label(right.barh(places, [each.trust for each in ranked], color=colours), fmt="%g", padding=3)
-        right.set(title="Trust", xlim=(0, 1.15 * max(1, ranked[-1].trust)))
+        lowest = -1.4 if any(each.agreement < 0 for each in ranked) else 0
+        left.set(title="Agreement with the witness", xlim=(lowest, 1.3))
+        weights = {
+            "Trust": [each.trust for each in ranked],
+            "Silence": [each.silence * (each.trust > 0) for each in ranked],
+        }
+        for axes, (title, values) in zip(others, weights.items(), strict=True):
+            axes.bar_label(axes.barh(places, values, color=colours), fmt="%g", padding=3)
+            axes.set(title=title, xlim=(0, 1.25 * max(1, *values)))
 
 
 def plot_triangle(inside: Inside, output: StrPath) -> None:
@@ -60,6 +69,9 @@ def _named(inside: Inside, x: np.ndarray, y: np.ndarray) -> list[int]:
     """The words that most sources list, as far as there is room."""
     named: list[int] = []
     free = np.array([len(word) <= MAX_NAME and word.isprintable() for word in inside.words])
+    shares = frequencies(inside.words, inside.language)
+    if shares is not None and (shares > EVERYDAY).sum() > ENOUGH_NAMES:
+        free &= shares > EVERYDAY
     support = inside.listed.sum(axis=1) + 1 / (1 + inside.sd)
     while free.any():
         named.append(word := int(np.where(free, support, -1).argmax()))
@@ -68,18 +80,19 @@ def _named(inside: Inside, x: np.ndarray, y: np.ndarray) -> list[int]:
 
 
 def plot_readings(inside: Inside, output: StrPath) -> None:
-    across, down = min(len(inside.sources), PANELS_A_ROW), -(-len(inside.sources) // PANELS_A_ROW)
+    every = list(enumerate(inside.sources))
+    # Nothing is learned of the scale of a source that corrects the others, or has no say.
+    shown = [(d, each) for d, each in every if not (inside.has_trust and (revises(each) or not each.trust))] or every
+    across, down = min(len(shown), PANELS_A_ROW), -(-len(shown) // PANELS_A_ROW)
     with canvas(output, 3 * across + 0.3, 2.7 * down + 0.3) as figure:
-        for d, source in enumerate(inside.sources):
-            axes = figure.add_subplot(down, across, d + 1)
+        for panel, (d, source) in enumerate(shown, 1):
+            axes = figure.add_subplot(down, across, panel)
             lists = inside.listed[:, d]
             stated, read = np.unique([inside.stated[lists, d], inside.read[lists, d]], axis=1)
             if source.scale.low is not None or source.scale.kind not in ("real", "ratings"):
                 axes.plot([-1, 1], [-1, 1], color="#cccccc", linewidth=1, zorder=0)
             axes.scatter(stated, read, 30 if len(read) < 30 else 5, POSITIVE, linewidths=0, rasterized=True)
-            axes.set(
-                title=printable(source.name) + " (no say)" * (source.trust == 0), ylim=(-1.05, 1.05), yticks=[-1, 0, 1]
-            )
+            axes.set(title=printable(source.name), ylim=(-1.05, 1.05), yticks=[-1, 0, 1])
         figure.supxlabel("the label, rescaled", size=10)
         figure.supylabel("the polarity that it casts", size=10)
 

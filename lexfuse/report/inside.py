@@ -15,6 +15,7 @@ class Inside:
         provenance = provenance_of(fused)
         self.table, self.sources = fused, provenance.sources
         self.has_trust = provenance.settings["model"] == "anchored"
+        self.language = provenance.settings.get("language", "")
         self.words: list[str] = fused["word"].to_pylist()
         self.polarity, self.sd = fused["polarity"].to_numpy(), fused["sd"].to_numpy()
         self.listed = np.stack([fused[f"{each.name}_label"].is_valid().to_numpy() for each in self.sources], axis=1)
@@ -23,6 +24,8 @@ class Inside:
         for d, source in enumerate(self.sources):
             labels = scales.label_matrix(fused[f"{source.name}_label"].drop_null())
             self.stated[self.listed[:, d], d] = scales.polarity(source.scale, labels)
+        # Where each label's vote went, once its list was turned round or centred.
+        self.side = np.sign(self.read) * (self.stated != 0) * (self.weights > 0)
 
     def _by_source(self, part: str) -> Floats:
         return np.stack([self.table[f"{each.name}_{part}"].to_numpy() for each in self.sources], axis=1).astype(float)
@@ -36,8 +39,8 @@ class Inside:
         return int((product > 0).sum()), int((product != 0).sum())
 
     def contested(self, most: int) -> Ints:
-        """The words whose weaker side has the most evidence."""
-        cast = self.weights * np.abs(self.read)
-        weaker = np.minimum((cast * (self.stated > 0)).sum(axis=1), (cast * (self.stated < 0)).sum(axis=1))
+        """The words whose weaker side has the strongest labels."""
+        cast = np.abs(self.read)
+        weaker = np.minimum((cast * (self.side > 0)).sum(axis=1), (cast * (self.side < 0)).sum(axis=1))
         ranked = np.argsort(-weaker, kind="stable")[:most]
         return ranked[weaker[ranked] > 0]

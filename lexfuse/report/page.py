@@ -25,7 +25,8 @@ from lexfuse.report.inside import Inside
 CONTESTED_WORDS = 25
 TRUST_IN_WORDS = (
     "Trust is the weight of a source's vote: 1 is usual, and 0 is no say. It rewards what a source adds to the "
-    "others, so one that agrees well but repeats them gets less."
+    "others, so one that agrees well but repeats them gets less. Silence says how far a word that the source leaves "
+    "out is taken to be neutral: 1 is usual, and near 0 the source has merely missed it."
 )
 
 
@@ -94,15 +95,15 @@ def _agreement(inside: Inside) -> str:
         same, shared = inside.agreement(a, b)
         return Figure(f"{same / shared:.0%} of {shared:,}" if shared and a != b else "")
 
-    names = [source.name for source in inside.sources]
+    names = {d: source.name for d, source in enumerate(inside.sources) if inside.stated[:, d].any()}
     if len(names) < 2:
         return "<p>There is only one source.</p>"
-    return _table(["", *names], ([name, *(cell(a, b) for b in range(len(names)))] for a, name in enumerate(names)))
+    return _table(["", *names.values()], ([name, *(cell(a, b) for b in names)] for a, name in names.items()))
 
 
 def _contested(inside: Inside) -> str:
     def side(word: int, sign: int) -> str:
-        sayers = (inside.sources[d] for d in np.flatnonzero(sign * inside.stated[word] > 0))
+        sayers = (inside.sources[d] for d in np.flatnonzero(inside.side[word] == sign))
         return "; ".join(f"{source.name}: {_short(source.scale.kind, inside.label(word, source))}" for source in sayers)
 
     rows = [

@@ -75,3 +75,8 @@ def test_a_source_with_no_say_and_no_word_left_has_a_page(rivals, tmp_path):
     (tmp_path / "off.tsv").write_text("word\tscore\nlonely\t-1\nlovely\t1")
     lexfuse.fuse([*rivals, tmp_path / "off.tsv"], trust={"off": 0}, report=tmp_path / "page.html")
     assert "left out" in Page(tmp_path / "page.html").texts
+
+
+def test_a_source_with_no_say_contests_nothing(rivals, tmp_path):
+    lexfuse.fuse(rivals, trust={"sour": 0}, report=tmp_path / "page.html")
+    assert "No two sources put a word on opposite sides." in Page(tmp_path / "page.html").texts
