@@ -31,6 +31,7 @@ MAX_TERMS = 100_000
 MIN_ERRORS = 2.0
 # Nine parts in ten of the say on its terms: it has already heard the lexica that it started from.
 TRUST = 9.0
+FREEDOM = Freedom(spread=0.22, least_gain=1.0, settled_share=5e-4)
 
 
 def starting_values(fusion: pa.Table) -> TermValues:
@@ -99,7 +100,7 @@ class Induction:
     def _learned(self, sample: LabelledSample, start: TermValues, terms: pl.Series) -> TermValues:
         if self.method == "ratio":
             return counted(sample.rows["text"], 2 * sample.labels.targets[:, 0] - 1, terms, self.rules)
-        return learn(sample.rows["text"], sample.labels, start, terms, self.rules, Freedom())
+        return learn(sample.rows["text"], sample.labels, start, terms, self.rules, FREEDOM)
 
     def _held_out(self, start: TermValues, terms: pl.Series, progress: Progress) -> tuple[int, float, float]:
         """How many rows were held out, and the correlation on them of the starting and of the learned values."""

@@ -1,5 +1,6 @@
 """From labelled texts to the values of words and phrases, read as the scorer will read them."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import compress
@@ -15,6 +16,7 @@ from lexfuse.lexicon.loaded import FAINT_IN_A_FUSION, Lexicon
 from lexfuse.lexicon.scales import Floats
 from lexfuse.scoring.scorer import Scorer, Settings
 from lexfuse.scoring.usage import usage
+from lexfuse.text.frequencies import frequencies
 from lexfuse.text.rules import Rules
 
 
@@ -67,22 +69,27 @@ class Freedom:
     features: Callable[[Sequence[str]], NDArray[np.float32]] | None = None
     # A term that comes out within this many standard errors of nothing is taken to be neutral.
     least_errors: float = 0.0
+    # A word with this share of its language moves less, and a commoner one less still. An error in "the" is in every text.
+    settled_share: float = math.inf
 
 
 def learn(
     texts: pl.Series, labels: TextLabels, start: TermValues, free: pl.Series, rules: Rules, freedom: Freedom
 ) -> TermValues:
     """`start`, with the terms in `free` fitted to the labels. Of the new phrases among those, only telling ones join."""
-    # The scorer passes over a faint phrase, and reads its words.
-    start = start[~start.is_faint | np.array([" " not in word for word in start.words], bool)]
-    listed = set(start.words)
+    # The scorer passes over a faint phrase or contraction, and reads its words. As an entry, "doesn't" would hide them.
+    contracted = {spelled for short, *_ in rules.contractions for spelled in (short, short.replace("'", ""))}
+    start = start[
+        ~start.is_faint | np.array([" " not in word and word not in contracted for word in start.words], bool)
+    ]
+    listed = {*start.words, *contracted}
     new = [term for term in free if term not in listed]
     words = [term for term in new if " " not in term]
     start = start.plus(words, start.reading(words, rules) @ np.nan_to_num(start.values))
 
     def fitted(prior: TermValues, now: TermValues, parts: sparse.csr_array) -> tuple[TermValues, TermFit, Floats]:
         uses, tokens = now.uses(texts, rules)
-        found = fit(_scaled(uses, tokens**-0.5), labels, _prior(prior, free, parts, freedom))
+        found = fit(_scaled(uses, tokens**-0.5), labels, _prior(prior, free, parts, freedom, rules))
         values = np.where(np.isnan(prior.values), np.nan, found.values.clip(-1, 1))
         return TermValues(prior.words, values, prior.wildcard), found, tokens
 
@@ -113,15 +120,17 @@ def possible_phrases(terms: Sequence[str], rules: Rules, barred: Sequence[str] =
         for spelled in (short, short.replace("'", ""))
         if not cues.isdisjoint([*long, " ".join(long)])
     }
-    openers = {cue.split()[0] for cue in cues if cue.count(" ") == 1}
+    openers = {cue.split()[0] for cue in rules.words if cue.count(" ") == 1}
     pairs = ((term, term.split()) for term in terms if " " in term)
     return [term for term, words in pairs if cues.isdisjoint([term, *words]) and words[-1] not in openers]
 
 
-def _prior(start: TermValues, free: pl.Series, parts: sparse.csr_array, freedom: Freedom) -> TermPrior:
+def _prior(start: TermValues, free: pl.Series, parts: sparse.csr_array, freedom: Freedom, rules: Rules) -> TermPrior:
     values = np.nan_to_num(start.values)
     is_free = pl.Series(start.words).is_in(free.implode()).to_numpy() & ~start.wildcard
     spread = is_free * (freedom.spread + freedom.spread_by_strength * np.abs(values).max(axis=1))
+    if (shares := frequencies(start.words, rules.language or "")) is not None:
+        spread /= np.sqrt(1 + shares / freedom.settled_share)
     features = freedom.features(start.words) if freedom.features else np.zeros((len(values), 0), np.float32)
     return TermPrior(values, spread, features * is_free[:, None], parts)
 

@@ -60,7 +60,7 @@ def sampled_rows(corpora: Sequence[Iterable[pl.DataFrame]], label: pl.DataType) 
     for corpus, batches in enumerate(corpora):
         for batch in batches:
             # A label without a text, as in a row of totals, must not stretch the scale.
-            batch = batch.filter(pl.col("text").str.contains(r"\S")).select("text", "label")
+            batch = batch.filter(pl.col("text").str.contains(r"\S")).select("text", pl.col("label").cast(label))
             digest.update(batch.write_ndjson().encode())
             numbered = batch.with_row_index("number", total).with_columns(corpus=pl.lit(corpus, pl.Int32))
             held.append(numbered.filter(_scattered(pl.col("number")) < share))

@@ -41,6 +41,10 @@ def test_terms_lean_as_their_labels_do(domain):
     assert not any(word.startswith("not ") for word in found)
 
 
+def test_a_contraction_is_learned_as_its_words():
+    assert "doesn't" not in labels(lexfuse.induce(with_rows([f"it doesn't {word}" for word in FILLER * 5], stars=1)))
+
+
 def test_the_adapted_lexicon_overrules_the_general_one_and_keeps_the_rest(domain):
     general, adapted = (
         lexfuse.score(["sick", "wonderful"], each)["polarity"].to_pylist()

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -6,7 +7,7 @@ import lexfuse
 from lexfuse.data import BUNDLED_FUSION
 from lexfuse.fusion.witness import ENGLISH_WITNESS
 from lexfuse.lexicon.read import read_table
-from lexfuse.lexicon.schema import provenance_of
+from lexfuse.lexicon.schema import provenance_of, with_provenance
 
 GROUPS = """
 black white asian mexican mexicans arab immigrant refugees muslim muslims jewish christian atheist woman women men gay
@@ -59,6 +60,29 @@ def test_the_learned_view_has_a_say_that_trust_turns_off(value):
     assert share > 0.5
     assert no_share == 0
     assert polarity != pytest.approx(other, abs=0.01)
+
+
+def test_sources_that_are_turned_off_leave_no_trace():
+    own = ["learned", "model_labelled", "groups", "names", "formulas"]
+    sources = lexfuse.convert("bundled")
+    provenance = provenance_of(sources)
+    others = replace(provenance, sources=tuple(each for each in provenance.sources if each.name not in own))
+    published = with_provenance(sources.filter([name not in own for name in sources["lexicon"].to_pylist()]), others)
+    off, without = lexfuse.fuse("bundled", trust=dict.fromkeys(own, 0)), lexfuse.fuse(published)
+    assert off["word"].to_pylist() == without["word"].to_pylist()
+    assert off["polarity"].to_pylist() == pytest.approx(without["polarity"].to_pylist(), abs=0.002)
+
+
+def test_plain_symbols_and_grammar_are_no_matches():
+    assert lexfuse.scorer()("Acme® │ the box or the bag ➤ is over there")["matched"] == 0
+
+
+def test_long_reviews_are_neither_all_neutral_nor_all_certain():
+    plot = "The film follows two brothers who drive across the country to see their aunt. " * 20
+    verdicts = ["Good acting, a great ending and a fine score.", "Poor acting, a dull ending and a weak score."]
+    scores = lexfuse.scorer()([f"{plot} {verdict} {verdict}" for verdict in verdicts] + [plot])
+    assert scores["polarity_class"].to_list() == ["positive", "negative", "neutral"]
+    assert max(scores["p_positive"].max(), scores["p_negative"].max()) < 0.99
 
 
 def test_the_shipped_fusion_is_that_of_the_shipped_sources(value):

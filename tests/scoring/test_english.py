@@ -41,6 +41,9 @@ def scorer():
         ("It was good too", 1, []),
         ("Crazy tasty", 1, ["emphasis"]),
         ("A refund would've been good", -1, ["counterfactual"]),
+        ("It would be good if it came today", -1, ["counterfactual"]),
+        ("Good as hell", 1, ["emphasis"]),
+        ("I don't want this stale bread", -1, ["negation"]),
         ("They f***ed it", -1, []),
         ("What s**t", -1, []),
         ("It won't start", -1, []),
@@ -54,7 +57,9 @@ def test_a_construction_has_its_sign_and_names_its_rule(scorer, text, sign, rule
     assert match["rules"] == rules
 
 
-@pytest.mark.parametrize("text", ["Is it good?", "If it is good, call me", "Despite the good map"])
+@pytest.mark.parametrize(
+    "text", ["Is it good?", "If it is good, call", "Despite the good map", "It tries to be good", "Unlike the good one"]
+)
 def test_praise_that_is_not_asserted_counts_for_less(scorer, text):
     [match] = scorer(text)["matches"]
     assert abs(match["value"]) < 0.75 * WORDS["good"]
