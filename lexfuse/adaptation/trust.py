@@ -79,7 +79,7 @@ class LabelledTexts:
         """What the finished fusion records of them."""
         names = [Path(each).name if isinstance(each, str | Path) else "a table" for each in self.corpora]
         if not all(neutral_labels(rows) and rows["label"].to_numpy().max() > 0 for rows in self.rows):
-            note("The labels may be only a part of their scale, so the classes keep their default calibration")
+            note("The labels may be only a part of their scale, so the classes are not fitted to them")
             return {"calibrated_on": names}
         texts = pl.concat(rows["text"] for rows in self.rows)
         classes = np.concatenate(

@@ -9,7 +9,9 @@ from typing import Any, Protocol
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 
+from lexfuse.data import bundled_fusion
 from lexfuse.errors import LexfuseError, WrongUsage
 from lexfuse.fusion import baselines
 from lexfuse.fusion.categories import with_categories, without_polarities
@@ -19,6 +21,7 @@ from lexfuse.fusion.pooling import Pooling
 from lexfuse.fusion.posterior import Posterior, fused_table
 from lexfuse.fusion.views import Vocabulary, vocabulary_of
 from lexfuse.fusion.votes import votes_of
+from lexfuse.lexicon.calibration import Calibration
 from lexfuse.lexicon.provenance import Provenance, Source
 from lexfuse.lexicon.schema import polarities, provenance_of, with_provenance
 from lexfuse.progress import Progress, no_progress
@@ -131,9 +134,19 @@ class Fuser:
                 for each in findings
             ]
         posterior, settings = pooling.posterior(trust), judgement.settings | {"findings": stored_findings(findings)}
+        if any(source.format == "learned" and trust[source.name] for source in sources):
+            settings |= _bundled_calibration(language)
         if self.calibrator:
             settings |= self.calibrator.settings(pooling, posterior)
         return replace(posterior, settings=settings), trust
+
+
+def _bundled_calibration(language: str) -> dict[str, Any]:
+    """A fusion that holds a bundle's learned values is on the bundle's scale, so it keeps the bundle's classes."""
+    if not (bundle := bundled_fusion(language)):
+        return {}
+    calibration = Calibration.stored_in(provenance_of(pq.read_schema(bundle).empty_table()).settings, str(bundle))
+    return calibration.as_settings() if calibration else {}
 
 
 def _stated(finding: Finding, trust: Mapping[str, float]) -> Finding:

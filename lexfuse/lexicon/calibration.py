@@ -25,8 +25,8 @@ class Calibration:
 
     @classmethod
     def default(cls, typical_value: float) -> "Calibration":
-        """For a lexicon that brings none."""
-        return cls(4.0 / typical_value, 1.5 / typical_value, -0.6, -0.6)
+        """For a lexicon that brings none: the median of eight English lexica, each fitted as the bundle's is."""
+        return cls(3.1 / typical_value, 1.8 / typical_value, -0.4, -0.6)
 
     @classmethod
     def stored_in(cls, settings: dict[str, Any], origin: str) -> "Calibration | None":

@@ -89,6 +89,7 @@ def test_the_shipped_fusion_is_that_of_the_shipped_sources(value):
     fused = lexfuse.fuse("bundled")
     assert fused["word"].to_pylist() == list(value)
     assert fused["polarity"].to_pylist() == pytest.approx(list(value.values()), abs=0.02)
+    assert lexfuse.scorer(fused).lexicon.calibration == lexfuse.scorer().lexicon.calibration
 
 
 def test_the_notice_credits_everything_that_the_tables_were_made_from():
