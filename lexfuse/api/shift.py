@@ -51,9 +51,8 @@ def shift(
     [{'word': 'cold', 'contribution': -0.5}, {'word': 'good', 'contribution': -0.25}]
     """
     check_top(top)
-    job = job_of(
-        lexicon, None, False, options, TextOptions(language, plain, average, numbers, override, category or False)
-    )
+    text = TextOptions(language, plain, average, numbers, override, category or False)
+    job = job_of(lexicon, None, not isinstance(lexicon, Scorer), options, text)
     assert job.scorer is not None
     corpora = [a] if b is None else [a, b]
     comparison = TwoSides(corpora, by, between, job.scorer, reading_of(corpus_options, text_field), progress)

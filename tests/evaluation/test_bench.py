@@ -3,11 +3,11 @@ import json
 import numpy as np
 import polars as pl
 import pytest
-from scipy.stats import spearmanr
+from scipy import stats
 
 import lexfuse
 from lexfuse.evaluation.features import label_vectors
-from lexfuse.evaluation.statistics import accuracy_interval, paired_p
+from lexfuse.evaluation.statistics import accuracy_interval, paired_p, spearman
 from lexfuse.lexicon.provenance import Scale
 
 
@@ -42,7 +42,9 @@ def test_every_row_of_the_protocol_is_measured_on_test(dataset, lexica):
     assert rows["cafe"]["accuracy"] > 0.95 > rows["half"]["accuracy"]
     assert rows["half"]["p_accuracy"] < 0.001
     scores = lexfuse.score(test, lexica[1])
-    assert rows["cafe"]["spearman"] == pytest.approx(spearmanr(scores["polarity"], test["label"]).statistic, abs=1e-3)
+    assert rows["cafe"]["spearman"] == pytest.approx(
+        stats.spearmanr(scores["polarity"], test["label"]).statistic, abs=1e-3
+    )
     assert rows["cafe"]["coverage"] == pytest.approx(scores["matched"].sum() / scores["tokens"].sum())
 
 
@@ -112,3 +114,16 @@ def test_the_paired_test_looks_only_at_disagreements():
     agreed = np.ones(100, bool)
     assert paired_p(np.r_[agreed, [True] * 6], np.r_[agreed, [False] * 6]) == pytest.approx(2 / 2**6)
     assert paired_p(agreed, agreed) == 1
+
+
+@pytest.mark.parametrize("rows", [5, 40, 3000])
+def test_the_statistics_are_scipys(rows):
+    random = np.random.default_rng(rows)
+    first, second, errors = random.random(rows) < 0.8, random.random(rows) < 0.75, random.normal(size=(2, rows))
+    for hits in first, first | True, first & False:
+        wilson = stats.binomtest(int(hits.sum()), rows).proportion_ci(method="wilson")
+        assert accuracy_interval(hits) == pytest.approx(tuple(wilson))
+    mcnemar = stats.binomtest(int((first & ~second).sum()), int((first != second).sum()))
+    assert paired_p(first, second) == pytest.approx(mcnemar.pvalue)
+    assert paired_p(*errors) == pytest.approx(stats.ttest_rel(*errors).pvalue)
+    assert spearman(*errors.round()) == pytest.approx(stats.spearmanr(*errors.round()).statistic)
