@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, Union
 
 import polars as pl
 
+from lexfuse.corpus import jsontext
 from lexfuse.io.header import find_column
 
 if TYPE_CHECKING:
@@ -77,6 +78,12 @@ class Rows:
     has_header: bool = False  # No later row can bring another field.
     first: pl.Series | None = None  # The first column of a CSV or a sheet, where a total is labelled.
     passages: Passages | None = None  # Shared by the batches of a running text, each of which has one row.
+
+    def as_columns(self) -> dict[str, Carried]:
+        """What is carried, with whole objects split into their fields."""
+        if self.objects is None:
+            return self.carried
+        return {key: JsonText(values) for key, values in jsontext.columns_of(self.objects).items()}
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,7 @@ def _whole_lines(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
 
 
 def _few_lines(data: bytes, first: int, paused: bool) -> Iterator[Block]:
-    lines = np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))  # Five times as fast as `bytes.count`.
+    lines = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))  # Five times as fast as `bytes.count`.
     if lines <= batch.BATCH_ROWS:
         yield Block(data, pl.int_range(first, first + lines, eager=True), paused)
         return

@@ -46,7 +46,7 @@ def dataset_splits(folder: StrPath, *, tested: bool = False) -> dict[str, Path]:
     return splits
 
 
-def labelled_batches(
+def read_labelled(
     corpora: Sequence[Any],
     options: CorpusOptions,
     label_field: str = "label",
@@ -54,19 +54,19 @@ def labelled_batches(
     optional: Sequence[str] = (),
     *,
     missing: MissingCodes = None,
-) -> Iterator[pl.DataFrame]:
-    """Batches of `text`, a numeric `label`, the label as `_written`, and the named fields.
+) -> pl.DataFrame:
+    """Rows of `text`, a numeric `label`, the label as `_written`, and the named fields.
 
-    Rows without a label are counted and left out. A code that is not marked as `missing` is refused at the end.
+    Rows without a label are counted and left out. A code that is not marked as `missing` is refused.
     """
     batches = read_fields(corpora, [label_field, *fields], options, optional=optional)
-    return with_ordered_labels(batches, corpus_name(corpora), label_field, [*fields, *optional], missing)
+    return pl.concat(with_ordered_labels(batches, corpus_name(corpora), label_field, [*fields, *optional], missing))
 
 
 def with_ordered_labels(
     batches: Iterable[pl.DataFrame], name: str, label_field: str, fields: Sequence[str], missing: MissingCodes
 ) -> Iterator[pl.DataFrame]:
-    """`labelled_batches`, from batches that `read_fields` gave."""
+    """The rows of `read_labelled`, from batches that `read_fields` gave."""
     codes, tallies, unlabelled, sums = stated_codes(missing), [], 0, dict[str, float]()
     for batch in batches:
         given = batch.filter(is_label(batch[label_field]))
@@ -86,19 +86,8 @@ def with_ordered_labels(
     missing_among(np.repeat(tally["label"].to_numpy(), tally["len"].to_numpy()), codes, f"{name}, {label_field!r}")
     check_one_scale(tally, name)
     if unlabelled:
-        log.info("%s: left out %s %s no %r", name, f"{unlabelled:,}", _rows_with(unlabelled), label_field)
-
-
-def read_labelled(
-    corpora: Sequence[Any],
-    options: CorpusOptions,
-    label_field: str = "label",
-    fields: Sequence[str] = (),
-    optional: Sequence[str] = (),
-    *,
-    missing: MissingCodes = None,
-) -> pl.DataFrame:
-    return pl.concat(labelled_batches(corpora, options, label_field, fields, optional, missing=missing))
+        having = "row that has" if unlabelled == 1 else "rows that have"
+        log.info(f"{name}: left out {unlabelled:,} {having} no {label_field!r}")
 
 
 def read_splits(
@@ -144,7 +133,3 @@ def read_training_rows(
 
 def corpus_name(corpora: Sequence[Any]) -> str:
     return ", ".join(str(corpus) if isinstance(corpus, str | Path) else "the table" for corpus in corpora)
-
-
-def _rows_with(count: int) -> str:
-    return "row that has" if count == 1 else "rows that have"

@@ -104,7 +104,8 @@ def as_texts(texts: Any) -> pl.Series:
     if is_table(texts):
         raise LexfuseError("a scorer takes texts, not a table; give it the column, or use `lexfuse.score`")
     if not isinstance(texts, pl.Series):
-        texts = as_series(as_table(texts.reset_index(drop=True) if is_pandas(texts) else texts).column(0))
+        table: Any = as_table(texts.reset_index(drop=True) if is_pandas(texts) else texts)
+        texts = as_series(table.column(0))
     if texts.dtype.is_nested():
         raise LexfuseError("the texts are lists or records; give each text as one string")
     return as_strings(texts.fill_nan(None) if texts.dtype.is_float() else texts, "the texts")

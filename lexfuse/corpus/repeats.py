@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -18,10 +19,8 @@ SOURCE_ROW = "_row"
 
 def repeated(rows: Rows, computed: pl.DataFrame, text_field: str) -> tuple[Rows, pl.DataFrame]:
     """The rows as they are written, and the computed columns for them."""
-    carried = rows.carried
-    if rows.objects is not None:
-        carried = {key: JsonText(values) for key, values in jsontext.columns_of(rows.objects).items()}
-    last_part = computed["part"].max() if "part" in computed.columns else None
+    carried = rows.as_columns()
+    last_part: Any = computed["part"].max() if "part" in computed.columns else None
     computed = computed.drop_nulls(SOURCE_ROW)
     sources, text_name = computed[SOURCE_ROW], None
     if "part" in computed.columns:
@@ -33,7 +32,7 @@ def repeated(rows: Rows, computed: pl.DataFrame, text_field: str) -> tuple[Rows,
         gathered = {name: gathered[name] for name in {**carried, **gathered}}
     if rows.passages:
         computed = _continued(computed, rows.passages)
-        rows.passages.parts += last_part  # type: ignore[operator]
+        rows.passages.parts += last_part
         rows.passages.characters += rows.strings[text_field].str.len_chars().item()
     return replace(rows, carried=gathered, objects=None), computed.drop(SOURCE_ROW)
 

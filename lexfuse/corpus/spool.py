@@ -9,7 +9,7 @@ import polars as pl
 import pyarrow as pa
 
 from lexfuse.corpus import jsontext
-from lexfuse.corpus.batch import Carried, JsonText, Rows
+from lexfuse.corpus.batch import JsonText, Rows
 from lexfuse.corpus.columns import as_json, as_series
 from lexfuse.corpus.fields import renames
 from lexfuse.corpus.shapes import Shape, dtype_of, shape_of, typed
@@ -44,11 +44,8 @@ class Packed:
 
 def pack(rows: Rows, computed: pl.DataFrame) -> Packed:
     """The part of spooling that worker threads can do."""
-    carried: dict[str, Carried] = rows.carried
-    if rows.objects is not None:
-        carried = {key: JsonText(values) for key, values in jsontext.columns_of(rows.objects).items()}
     fields, arrays, schema = {}, [], []
-    for name, column in carried.items():
+    for name, column in rows.as_columns().items():
         values = column.values if isinstance(column, JsonText) else column
         arrays.append(values.to_arrow() if isinstance(values, pl.Series) else values)
         is_json = isinstance(column, JsonText)

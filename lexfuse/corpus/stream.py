@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack
 
 import polars as pl
 
@@ -29,24 +29,28 @@ Compute = Callable[[pl.DataFrame], pl.DataFrame]
 Result = TypeVar("Result")
 
 
+class Wanted(TypedDict, total=False):
+    fields: Sequence[str]  # For `compute`, if they are there.
+    required: Sequence[str]
+    keep: Sequence[str] | None
+    progress: Progress
+
+
 def append_columns(
     corpora: Sequence[Any],
     compute: Compute,
     options: CorpusOptions,
     *,
-    fields: Sequence[str] = (),
-    required: Sequence[str] = (),
-    keep: Sequence[str] | None = None,
     output: StrPath | None = None,
     to: str | None = None,
     metadata: Mapping[str, str] | None = None,
-    progress: Progress = no_progress,
+    **wanted: Unpack[Wanted],
 ) -> Totals:
     """Write to `output`, or else to standard output. `metadata` is stored where the format has room for it."""
     output = output or "-"
     kind = output_format(output, to)
-    render: Any = partial(json_lines, keep=keep) if kind in ("jsonl", "json") else _pack
-    reading = _reading(corpora, compute, options, fields, required, keep, progress, render)
+    render: Any = partial(json_lines, keep=wanted.get("keep")) if kind in ("jsonl", "json") else _pack
+    reading = _reading(corpora, compute, options, wanted, render)
     named = [corpora] if isinstance(corpora, str | Path) else corpora
     check_output(output, [*named, *(source.content for source in reading.inputs)])
     if kind in ("jsonl", "json"):
@@ -61,18 +65,15 @@ def appended_table(
     compute: Compute,
     options: CorpusOptions,
     *,
-    fields: Sequence[str] = (),
-    required: Sequence[str] = (),
-    keep: Sequence[str] | None = None,
     metadata: Mapping[str, str] | None = None,
-    progress: Progress = no_progress,
+    **wanted: Unpack[Wanted],
 ) -> "tuple[pa.Table, Totals]":
     """What `append_columns` would write as Parquet, in memory."""
     import pyarrow as pa
 
     from lexfuse.corpus.spool import Spool
 
-    reading = _reading(corpora, compute, options, fields, required, keep, progress, _pack)
+    reading = _reading(corpora, compute, options, wanted, _pack)
     with tempfile.TemporaryFile() as file:
         spool = Spool(file, reading.request.keep, lambda dtype: True)
         for packed in reading:
@@ -84,28 +85,21 @@ def appended_batches(
     corpora: Sequence[Any],
     compute: Compute,
     options: CorpusOptions,
-    *,
-    fields: Sequence[str] = (),
-    required: Sequence[str] = (),
-    keep: Sequence[str] | None = None,
-    progress: Progress = no_progress,
+    **wanted: Unpack[Wanted],
 ) -> Reading[list[dict[str, Any]]]:
     """To show to a person: iterate for a list of records as each batch is ready, then read `.totals`."""
 
     def records(rows: Rows, computed: pl.DataFrame) -> list[dict[str, Any]]:
-        return [json.loads(line) for line in json_lines(rows, computed, keep).splitlines()]
+        return [json.loads(line) for line in json_lines(rows, computed, wanted.get("keep")).splitlines()]
 
-    return _reading(corpora, compute, options, fields, required, keep, progress, records)
+    return _reading(corpora, compute, options, wanted, records)
 
 
 def _reading(
     corpora: Sequence[Any],
     compute: Compute,
     options: CorpusOptions,
-    fields: Sequence[str],
-    required: Sequence[str],
-    keep: Sequence[str] | None,
-    progress: Progress,
+    wanted: Wanted,
     render: Callable[[Rows, pl.DataFrame], Result],
 ) -> Reading[Result]:
     def work(frame: pl.DataFrame, rows: Rows) -> Result:
@@ -116,10 +110,9 @@ def _reading(
             raise ValueError(f"compute returned {computed.height} rows for {frame.height}")
         return render(rows, computed)
 
-    kept = None if keep is None else tuple(dict.fromkeys(keep))
-    return Reading(
-        corpora, Request(options.text_field or "text", tuple(required), tuple(fields), kept), options, work, progress
-    )
+    kept = None if (keep := wanted.get("keep")) is None else tuple(dict.fromkeys(keep))
+    request = Request(options.text_field or "text", (*wanted.get("required", ()),), (*wanted.get("fields", ()),), kept)
+    return Reading(corpora, request, options, work, wanted.get("progress", no_progress))
 
 
 def _pack(rows: Rows, computed: pl.DataFrame) -> Any:

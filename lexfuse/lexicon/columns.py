@@ -178,7 +178,7 @@ def _kinds(rows: list[list[str]], options: ReadOptions) -> list[str]:
     for cells in zip_longest(*rows, fillvalue=""):
         filled = [_kind(cell, options) for cell in cells if cell == "-" or cell.lower() not in NO_VALUE]
         usual = [kind for kind in ("number", "label") if kind in filled and filled.count(kind) >= len(filled) / 2]
-        kinds.append(usual[0] if usual else "text" if filled else "empty")
+        kinds.append(usual[0] if usual else "text" if any(cells) else "empty")
     return kinds
 
 

@@ -116,7 +116,7 @@ def files_of(source: Any, encoding: str | None = None) -> list[list[File]]:
         raise LexfuseError("standard input: is a terminal; pipe a lexicon in, or name a file")
     if fusion := bundle_of(source):
         (file,) = _opened(fusion.with_name("sources.parquet"), None)
-        return [[replace(file, origin=source, path=PurePath("bundled"))]]
+        return [[replace(file, origin=str(source), path=PurePath("bundled"))]]
     if source == EMOTIONS.stem:
         if Path(source).exists():
             logging.getLogger("lexfuse").info(f"{source}: is the bundled lexicon; to read your own, give ./{source}")
@@ -158,7 +158,7 @@ def _may_be_lexicon(path: PurePath) -> bool:
     return not (is_hidden(path.name) or _PAPERWORK.search(path.name))
 
 
-def _opened(source: str | Path, encoding: str | None) -> list[File]:
+def _opened(source: str | os.PathLike[str], encoding: str | None) -> list[File]:
     found = read_whole(source, MAX_FILE_BYTES, _may_be_lexicon)
     top = min((len(each.path.parts) for each in found), default=0)  # An archive's subfolders count as a folder's do.
     return [file for each in found if len(each.path.parts) == top for file in _parsed(each, encoding)]

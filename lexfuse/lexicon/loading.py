@@ -38,7 +38,7 @@ def load_lexica(
     loaded: list[Lexicon] = []
     for in_memory, run in groupby(map(as_mapping, lexica), _needs_no_reading):
         if in_memory:
-            loaded += [each if isinstance(each, Lexicon) else _of_mapping(each, "lexicon") for each in run]  # type: ignore[arg-type]
+            loaded += [each if isinstance(each, Lexicon) else _of_mapping(each, "lexicon") for each in run]
         else:
             loaded += _of_files(list(run), options, categories)
     for at, lexicon in enumerate(loaded):

@@ -115,8 +115,8 @@ def _wide(body: Body, options: ReadOptions) -> Stated:
             cells = grid.column(index)
             # Where a published lexicon's polarities are marks, such as years, so are its categories.
             is_marked = wanted is None and len(adapter.label) == 2 and adapter.editions
-            values = 1.0 * marks(cells) if is_marked else _values(cells, grid, options)
-            found.setdefault(Category(category), values if wanted is None else 1.0 * (values == wanted))
+            values = marks(cells).astype(np.float64) if is_marked else _values(cells, grid, options)
+            found.setdefault(Category(category), values if wanted is None else (values == wanted).astype(np.float64))
     found = {category: np.where(values == 0, np.nan, values) for category, values in found.items()}
     for name, choices in adapter.dimensions.items():
         if position(choices, body.header) is not None:

@@ -41,7 +41,7 @@ def delimiter_of(text: str, origin: str) -> str:
     head = "\n".join(line[:2_000] for line in text[:200_000].split("\n")[:SAMPLE_ROWS])
     dialects = [Dialect(each, spaced=True) for each in _USUAL + "=: "]
     found = find_dialect(head, origin, dialects, _merit, SAMPLE_ROWS)[0].separator
-    return ": " if found == ":" and head.count(": ") > head.count("\n") / 2 else found
+    return ": " if found == ":" and head.count(": ") >= len(re.findall("(?m)^.*:", head)) / 2 else found
 
 
 def _merit(dialect: Dialect, rows: list[list[str]]) -> tuple[int, bool]:

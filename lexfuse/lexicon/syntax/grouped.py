@@ -31,7 +31,7 @@ def from_yaml(text: str, origin: str) -> Listed:
     keys: list[str | None] = []  # For each open collection: its current key, None if one is due, or "" in a list.
     try:
         for event in yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
-            line = event.start_mark.line + 1
+            line = event.start_mark.line + 1 if event.start_mark else 0
             if isinstance(event, yaml.AliasEvent) or len(keys) > 2 * MAX_DEPTH:
                 raise LexfuseError(f"{origin}, line {line}: starts with * or nests too deeply; quote or flatten it")
             if isinstance(event, yaml.CollectionStartEvent):
