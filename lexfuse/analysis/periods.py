@@ -32,6 +32,13 @@ class Periods:
         self._witness: tuple[str, str] | None = None
         self._doubts: dict[tuple[str, str], tuple[str, str]] = {}
 
+    @property
+    def in_words(self) -> str:
+        """`month`, or `3 months`."""
+        unit = self.every.lstrip("0123456789")
+        count, word = self.every.removesuffix(unit), max((name for name in _UNITS if _UNITS[name] == unit), key=len)
+        return word if count == "1" else f"{count} {word}s"
+
     @classmethod
     def asked(
         cls, every: str | None, timezone: str | None, day_first: bool | None, year_first: bool

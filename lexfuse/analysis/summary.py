@@ -81,7 +81,8 @@ def _pieces(rows: ScoredRows) -> pl.DataFrame:
         merger.add(moments(batch.with_columns(*numbers, all=True), keys, list(measures), list(sums)))
         languages.update(dict(batch.filter(has_value)["scored_as"].drop_nulls().value_counts().iter_rows()))
     if len(languages) > 1 and not rows.key_named("scored_as"):
-        listed = ", ".join(f"{name[:20]} {count:,}" for name, count in languages.most_common(20))
+        commonest = sorted(languages, key=lambda name: (-languages[name], name))[:20]
+        listed = ", ".join(f"{name[:20]} {languages[name]:,}" for name in commonest)
         note(
             f"These rows mix languages ({listed}), and each has its own lexicon, so groups may differ"
             " by language alone; add scored_as to --by"

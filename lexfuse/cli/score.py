@@ -36,12 +36,12 @@ def _topics(context: click.Context, parameter: click.Parameter, given: tuple[str
 @click.option("--about-field", metavar="F", help="Score what each text says about the topic in this field.")
 @click.option("--explain", is_flag=True, help="List each text's matches; a terminal shows them in colour.")
 @click.option("-o", "--output", metavar="OUT", help="The file to write, or a folder (out/) for a file per input.")
-@click.option("--scheduler", metavar="ADDRESS", help="Score those files on this Dask cluster.")
 @click.option(
     "--to",
     type=click.Choice(TABLE_FORMATS, case_sensitive=False),
     help="The format to write. By default OUT's extension picks it, and a pipe gets JSON Lines.",
 )
+@click.option("--scheduler", metavar="ADDRESS", help="Score the inputs into the folder OUT on this Dask cluster.")
 @click.option("--language-field", metavar="F", help="The field that names each row's language.  [default: detected]")
 @override_option
 @rule_options

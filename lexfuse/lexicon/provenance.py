@@ -44,7 +44,7 @@ class Category:
 class Credit:
     """A corpus, model or lexicon that a source was made from."""
 
-    kind: Literal["corpus", "model", "lexicon"]
+    kind: Literal["corpus", "texts", "model", "lexicon"]  # `texts` is a corpus whose labels were not used.
     name: str
     citation: str = ""
     licence: str = "none stated"

@@ -9,7 +9,8 @@ from lexfuse import __version__
 from lexfuse.analysis.signed import Signed
 from lexfuse.data import bundle_of, bundled_fusion
 from lexfuse.io.printable import printable
-from lexfuse.lexicon import works
+from lexfuse.lexicon import calibration, works
+from lexfuse.lexicon.adapter import built_in
 from lexfuse.lexicon.loaded import Lexicon
 from lexfuse.lexicon.provenance import Credit, Provenance, Source
 from lexfuse.lexicon.signature import signature
@@ -20,7 +21,13 @@ from lexfuse.scoring.scorer import digest
 
 note = logging.getLogger("lexfuse").info
 
-_PLURALS = {"lexicon": "lexica", "corpus": "corpora", "model": "models"}
+# How one credit of each kind is introduced, and several.
+_KINDS = {
+    "lexicon": ("the lexicon", "the lexica"),
+    "corpus": ("the corpus", "the corpora"),
+    "texts": ("unlabelled texts from", "unlabelled texts from"),
+    "model": ("the model", "the models"),
+}
 _WIDTH = 100
 
 
@@ -106,6 +113,7 @@ class Methods:
         else:
             self.sentences += [f"The lexicon was {cited(_credit(each), named)}." for each in sources]
         self._told.update(each.citation for each in sources if not _kind(each))
+        self._told.update(each.name for each in sources if not each.citation)
         credits = [credit for each in sources for credit in each.built_from]
         if new := list({each.citation or each.name: each for each in credits if not self._is_told(each)}.values()):
             also = " also" * (len(new) < len(set(credits)))
@@ -113,6 +121,10 @@ class Methods:
             self._told.update(each.citation or each.name for each in new)
         if provenance.settings.get("method") == "ratio":
             self.sentences.append(f"They are {cited(works.INTERSUBJECTIVITY, 'log-count ratios')}.")
+        if calibration.SETTING in provenance.settings:
+            self.sentences.append(
+                "Its calibration turns a text's matches and length into the probabilities of the three classes."
+            )
         if rated := provenance.settings.get("calibrated_on"):
             self.sentences.append(f"It was calibrated on {_listed(list(map(str, rated)))}.")
 
@@ -132,12 +144,8 @@ class Methods:
         return f"was fused by a variant of {cited(works.SENTIVAE)} that uses {frequencies}. Its sources are"
 
     def _made_from(self, credits: Sequence[Credit]) -> str:
-        kinds = {kind: [self.references.cited(each) for each in credits if each.kind == kind] for kind in _PLURALS}
-        return "; ".join(
-            f"the {_PLURALS[kind] if len(cited) > 1 else kind} {_listed(cited)}"
-            for kind, cited in kinds.items()
-            if cited
-        )
+        kinds = {kind: [self.references.cited(each) for each in credits if each.kind == kind] for kind in _KINDS}
+        return "; ".join(f"{_KINDS[kind][len(cited) > 1]} {_listed(cited)}" for kind, cited in kinds.items() if cited)
 
 
 def _scoring(signed: Signed) -> str:
@@ -155,7 +163,9 @@ def _bundled(named: str) -> Provenance | None:
 
 
 def _credit(source: Source) -> Credit:
-    return Credit("lexicon", source.name, source.citation, source.licence, source.sha256[:8], source.url)
+    adapter = built_in().get(source.format) if source.citation and source.name == source.format else None
+    name = adapter.title if adapter else source.name
+    return Credit("lexicon", name, source.citation, source.licence, source.sha256[:8], source.url)
 
 
 def _kind(source: Source) -> str:

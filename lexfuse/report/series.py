@@ -66,8 +66,7 @@ def _draw_periods(axes: Any, series: list[pl.DataFrame], date: str, periods: Per
         lines += axes.plot(start, value.clip(*ends), color=colour, linewidth=1.2)
         mark_points(axes, start, value, ends, across=False, color=colour, markersize=4 if marked else 1.5)
     axes.xaxis.set_major_formatter(ConciseDateFormatter(axes.xaxis.get_major_locator()))
-    every = periods.every + "in" * periods.every.endswith("m")
-    axes.set(xlabel=f"{date}: start of each {every} ({periods.timezone})", ylim=ends)
+    axes.set(xlabel=f"{date}: start of each {periods.in_words} ({periods.timezone})", ylim=ends)
     return lines
 
 

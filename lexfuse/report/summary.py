@@ -11,6 +11,7 @@ from lexfuse.report.figures import Figure
 MAX_LABEL = 40
 MAX_ROWS = 500
 NO_VALUE = "(none)"
+_ENDS = ("net_low", "net_high")
 _FORMS = {"count": ",", "blank": ",", "clusters": ",", "coverage": ".1%", "with_match": ".1%", "mean": ".4f"}
 _FORMS |= {"net": "+.2f", "polarity": "+.4f", "low": "+.4f", "high": "+.4f"}
 _FORMS |= {f"share_{name}": ".1%" for name in CLASSES}
@@ -27,13 +28,16 @@ def for_terminal(table: pa.Table) -> tuple[list[dict[str, str]], str]:
     first_figure = table.column_names.index("count")
     keys, figures = table.column_names[:first_figure], table.column_names[first_figure:]
     unwanted = {"blank"} if not any(table["blank"].to_pylist()) else set()
-    caption = []
+    caption, places = [], 2
     if "net" in figures:
         unwanted |= {"low", "high", "coverage", "with_match", "blank", "clusters"}
+        # Large groups differ only in the third place.
+        widths = (high - low for low, high in zip(*(table[end].drop_null().to_numpy() for end in _ENDS), strict=True))
+        places += any(0 < width < 0.04 for width in widths)
         caption += ["net runs from -1 to +1, ± its 95% interval. A file or a pipe gets more columns."]
     shown = [name for name in figures if name in _FORMS and name not in unwanted]
     rows = [
-        {key: _spelled(row[key]) for key in keys} | {_heading(name, keys): _figure(row, name) for name in shown}
+        {key: _spelled(row[key]) for key in keys} | {_heading(name, keys): _figure(row, name, places) for name in shown}
         for row in table[:MAX_ROWS].to_pylist()
     ]
     if len(table) > MAX_ROWS:
@@ -46,13 +50,13 @@ def _heading(figure: str, keys: list[str]) -> str:
     return figure if short in keys else short
 
 
-def _figure(row: dict[str, Any], name: str) -> Figure:
+def _figure(row: dict[str, Any], name: str, places: int) -> Figure:
     if row[name] is None:
         return Figure("")
     if name != "net":
         return Figure(format(row[name], ".4f" if "mean" in row and name in ("low", "high") else _FORMS[name]))
     reach = row["net_low"] is not None and max(row["net"] - row["net_low"], row["net_high"] - row["net"])
-    return Figure(format(row[name], _FORMS[name]) + (" " * 6 if reach is False else f" ±{reach:.2f}"))
+    return Figure(f"{row[name]:+.{places}f}" + (" " * (4 + places) if reach is False else f" ±{reach:.{places}f}"))
 
 
 def _spelled(value: object) -> str:

@@ -89,6 +89,8 @@ def test_a_terminal_shows_shares_and_net_first():
         ("positive", "50.0%"),
         ("net", "+0.50 ±0.10"),
     ]
+    (row,), _ = for_terminal(lexfuse.summarize(classed(["positive", "neutral"] * 50_000)))
+    assert row["net"] == "+0.500 ±0.003"
 
 
 def test_mixed_languages_are_named_unless_they_are_told_apart(run):

@@ -10,6 +10,10 @@ def _corpus(name: str, licence: str, repository: str, citation: str) -> Credit:
     return Credit("corpus", name, citation, licence, url=repository and f"https://github.com/{repository}")
 
 
+def _texts(name: str, citation: str) -> Credit:
+    return Credit("texts", name, citation, UNSTATED)
+
+
 LABELLED = (
     _corpus(
         "GoEmotions",
@@ -61,65 +65,45 @@ LABELLED = (
     ),
 )
 UNLABELLED = (
-    _corpus(
+    _texts(
         "SemEval-2017 Task 4",
-        UNSTATED,
-        "",
         "Rosenthal, Farra and Nakov (2017). SemEval-2017 Task 4: Sentiment Analysis in Twitter. SemEval.",
     ),
-    _corpus(
+    _texts(
         "Multi-Domain Sentiment",
-        UNSTATED,
-        "",
         "Blitzer, Dredze and Pereira (2007). Biographies, Bollywood, Boom-boxes and Blenders: Domain Adaptation for Sentiment Classification. ACL.",
     ),
-    _corpus(
+    _texts(
         "DMASTE",
-        UNSTATED,
-        "",
         "Xu, Yang, Wu, Chen, Zhao and Dai (2023). Measuring Your ASTE Models in The Wild: A Diversified Multi-domain Dataset For Aspect Sentiment Triplet Extraction. Findings of ACL.",
     ),
-    _corpus(
+    _texts(
         "IMDB",
-        UNSTATED,
-        "",
         "Maas, Daly, Pham, Huang, Ng and Potts (2011). Learning Word Vectors for Sentiment Analysis. ACL.",
     ),
-    _corpus(
+    _texts(
         "IMDB reviews by author",
-        UNSTATED,
-        "",
         "Pal, Barigidad and Mustafi (2020). IMDb Movie Reviews Dataset. IEEE Dataport.",
     ),
-    _corpus("Rotten Tomatoes", UNSTATED, "", "Quotations from film critics, as Rotten Tomatoes collected them."),
-    _corpus(
+    _texts("Rotten Tomatoes", "Quotations from film critics, as Rotten Tomatoes collected them."),
+    _texts(
         "Senti4SD",
-        UNSTATED,
-        "",
         "Calefato, Lanubile, Maiorano and Novielli (2018). Sentiment Polarity Detection for Software Development. Empirical Software Engineering.",
     ),
-    _corpus(
+    _texts(
         "SST",
-        UNSTATED,
-        "",
         "Socher, Perelygin, Wu, Chuang, Manning, Ng and Potts (2013). Recursive Deep Models for Semantic Compositionality Over a Sentiment Treebank. EMNLP.",
     ),
-    _corpus(
+    _texts(
         "TweetEval",
-        UNSTATED,
-        "",
         "Barbieri, Camacho-Collados, Espinosa Anke and Neves (2020). TweetEval: Unified Benchmark and Comparative Evaluation for Tweet Classification. Findings of EMNLP.",
     ),
-    _corpus(
+    _texts(
         "SemEval-2014 Task 4",
-        UNSTATED,
-        "",
         "Pontiki, Galanis, Pavlopoulos, Papageorgiou, Androutsopoulos and Manandhar (2014). SemEval-2014 Task 4: Aspect Based Sentiment Analysis. SemEval.",
     ),
-    _corpus(
+    _texts(
         "PeerRead",
-        UNSTATED,
-        "",
         "Kang, Ammar, Dalvi, van Zuylen, Kohlmeier, Hovy and Schwartz (2018). A Dataset of Peer Reviews (PeerRead): Collection, Insights and NLP Applications. NAACL.",
     ),
 )
