@@ -17,7 +17,7 @@ from lexfuse.text.rules import Rules
 
 # A weight is kept if it is at least this large, and this share of the term's largest.
 LEAST_WEIGHT = 0.05
-LEAST_SHARE = 0.25
+LEAST_SHARE = 0.2
 # A language's commonest words are its grammar, but for those with this much polarity.
 FUNCTION_WORDS = 100
 FELT = 0.3

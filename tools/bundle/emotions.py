@@ -47,10 +47,12 @@ NAME_SHARE = 0.7
 NEIGHBOURS, SHARPNESS, REMOTE = 20, 4, 0.45
 SPREAD, SPREAD_BY_STRENGTH, EMBEDDING_SPREAD = 0.05, 0.1, 0.4
 # The start keeps this share of the say. The corpora are small talk and film dialogue, and few other texts are.
-START_SHARE = 0.4
+START_SHARE = 0.3
 # The sign of each emotion's words. Surprise has none.
 SIDES = np.array([-1, -1, -1, 1, -1, 0])
-LEAST_POLARITY, LEAST_KINSHIP = 0.05, 0.03
+LEAST_POLARITY, LEAST_KINSHIP = 0.05, 0.05
+# Past the commonest words there is little to go by but the embedding, so they must be clear cases.
+WELL_ATTESTED, CLEAR_POLARITY, CLEAR_WEIGHT = 12_000, 0.2, 0.15
 GROUP_ENDINGS = ("s", "es", "ness", "ish", "ism", "ist", "ists", "ity")
 
 
@@ -73,9 +75,10 @@ class Makings:
 
     @cached_property
     def held(self) -> set[str]:
-        """Names, words for groups of people and set phrases, which carry no emotion as they carry no polarity."""
+        """The terms that carry no emotion: above all the bundle's names, groups of people and set phrases."""
         forms = {word + ending for word in read_list("groups") for ending in GROUP_ENDINGS if word.isalpha()}
-        return {*self.polarities[np.isnan(self.polarities.strongest)].words, *forms}
+        forms -= {"childish", "sexist", "sexists"}
+        return {*self.polarities[np.isnan(self.polarities.strongest)].words, *forms, *read_list("emotions/none")}
 
     @cached_property
     def listed(self) -> TermValues:
@@ -135,11 +138,12 @@ class Makings:
         """An emotion that the lists do not give a word must suit its polarity or, for surprise, its neighbours."""
         words = fitted.words
         weights = (1 - START_SHARE) * fitted.values + START_SHARE * np.nan_to_num(_rows(self.start, words))
-        has_its_side = self.polarity(words)[:, None] * SIDES >= LEAST_POLARITY
+        leaning = self.polarity(words)[:, None] * SIDES
         is_akin = (self.of_words(self.kinship, words) >= LEAST_KINSHIP) & (SIDES == 0)
-        return without_faint(
-            replace(fitted, values=weights * (has_its_side | is_akin | (_rows(self.listed, words) > 0)))
-        )
+        is_attested = np.isin(words, [*common_words("en", WELL_ATTESTED), *self.listed.words])[:, None]
+        is_clear = (is_akin | (leaning >= CLEAR_POLARITY)) & (weights >= CLEAR_WEIGHT)
+        suits = np.where(is_attested, is_akin | (leaning >= LEAST_POLARITY), is_clear)
+        return without_faint(replace(fitted, values=weights * (suits | (_rows(self.listed, words) > 0))))
 
     def table(self, rows: pl.DataFrame) -> pa.Table:
         taught_by = [each for each in credits.LABELLED if each.name in ("GoEmotions", "XED")]
