@@ -28,8 +28,10 @@ from lexfuse.fusion.posterior import polarity_of
 from lexfuse.fusion.training import Run
 from lexfuse.fusion.views import vocabulary_of
 from lexfuse.fusion.votes import votes_of
+from lexfuse.lexicon.adapter import OWN_TABLE
 from lexfuse.lexicon.loaded import FAINT_IN_A_FUSION, Lexicon
 from lexfuse.lexicon.loading import lexica_of_table, load_lexica
+from lexfuse.lexicon.options import ReadOptions
 from lexfuse.scoring.scorer import Scorer, Settings
 from lexfuse.text.rules import Rules, load_rules
 
@@ -39,7 +41,8 @@ def anonymous_copy(table: pa.Table) -> pa.Table:
         for number, lexicon in enumerate(lexica_of_table(table), 1):
             with Path(folder, f"list{number}.csv").open("w", encoding="utf-8", newline="") as file:
                 csv.writer(file).writerows([("word", "score"), *zip(lexicon.words, lexicon.values, strict=True)])
-        return lexfuse.convert(sorted(Path(folder).iterdir()))
+        # Told that they are one's own, lexfuse does not know them by their entries either.
+        return lexfuse.convert(sorted(Path(folder).iterdir()), options=ReadOptions(format=OWN_TABLE))
 
 
 def variants(table: pa.Table, labelled: list[pl.DataFrame]) -> Iterator[tuple[str, Lexicon, Rules]]:

@@ -117,7 +117,7 @@ class Fuser:
         left_out = np.array([(own | given).get(source.name) == 0 for source in sources])
         with _ONE_AT_A_TIME:
             judgement = Court(vocabulary, votes, language, left_out, run.device).judgement(run)
-        usual = [_stated(each, own) for each in judgement.findings]
+        usual = [_shared(_stated(each, own), own) for each in judgement.findings]
         findings = [_stated(each, given) for each in usual]
         turned = [-1 if each.direction < 0 and each.origin != "stated" else 1 for each in findings]
         raised = [
@@ -151,6 +151,13 @@ def _bundled_calibration(language: str) -> dict[str, Any]:
 
 def _stated(finding: Finding, trust: Mapping[str, float]) -> Finding:
     return replace(finding, trust=trust[finding.name], origin="stated") if finding.name in trust else finding
+
+
+def _shared(finding: Finding, own: Mapping[str, float]) -> Finding:
+    """Copies divide the trust that one of their files states, as they would a learned one."""
+    names = [finding.name, *finding.copies]
+    stated = [own[name] for name in names if name in own]
+    return replace(finding, trust=max(stated) / len(names)) if stated and finding.trust else finding
 
 
 def _by_source_name(trust: Mapping[str, float], sources: Sequence[Source]) -> dict[str, float]:

@@ -142,6 +142,12 @@ def test_a_copy_under_another_name_changes_nothing(pair, rated, language, seed):
     assert found(twice)["copy"].copies == ["a" if seed == 1 else "c"]
 
 
+def test_a_copy_shares_the_trust_that_a_file_states(rated):
+    sources = [rated("a", 1, trust=3), rated("b", 2)]
+    learned = found(lexfuse.fuse([*sources, rated("copy", 1, written=lambda x: round(x, 2))]))
+    assert (learned["a"].trust, learned["copy"].trust) == (1.5, 1.5)
+
+
 def test_a_short_list_counts_even_if_it_contradicts_everyone(pair, truth, lexicon):
     slang = dict.fromkeys(sorted(truth, key=truth.get)[:20], 0.9)
     fused = lexfuse.fuse([*pair, lexicon("mine", slang | {"yeetworthy": 0.9})])
