@@ -137,10 +137,11 @@ def _write_with_header(reading: Reading[Any], kind: str, output: StrPath, metada
             with suppress(HeaderChanged):
                 write_rows(spool.tables_so_far(batches), output, kind, metadata)
                 return
+        rows = 0  # With --unit, more than were read.
         for packed in batches:
             spool.add(packed)
             if kind == "xlsx":
-                check_sheet_rows(reading.totals.rows, output)
+                check_sheet_rows(rows := rows + packed.rows, output)
         if kind == "xlsx":
             check_sheet(spool.tables(), output)
         write_rows(spool.tables(), output, kind, metadata)
