@@ -19,6 +19,7 @@ STEPS_A_CATEGORY = 10
 BATCH = 256
 LEARNING_RATE = 3e-3
 WEIGHT_DECAY = 0.1
+COMPARED_AT_ONCE = 1000
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,8 @@ class Carrier:
             outputs = self._split + examples.members.shape[1]
             layers = nn.Dropout(DROPOUT), nn.Linear(vectors.shape[1], HIDDEN), nn.GELU(), nn.Linear(HIDDEN, outputs)
             self._network = nn.Sequential(*layers).to(device)
-            self._train(examples, self._inputs(vectors), progress)
+            self._taught = self._inputs(vectors)
+            self._train(examples, self._taught, progress)
         self._network.eval()
 
     @torch.inference_mode()
@@ -57,6 +59,12 @@ class Carrier:
         """The numbers and the memberships of these words."""
         outputs = self._network(self._inputs(vectors)).cpu().numpy()
         return outputs[:, : self._split] * self._spread + self._offset, outputs[:, self._split :] > 0
+
+    @torch.inference_mode()
+    def neighbours(self, vectors: Vectors, count: int) -> NDArray[np.int64]:
+        """For each of these words, the places of the likest examples, the nearest first."""
+        parts, count = self._inputs(vectors).split(COMPARED_AT_ONCE), min(count, len(self._taught))
+        return torch.cat([(part @ self._taught.T).topk(count).indices for part in parts]).cpu().numpy()
 
     def _inputs(self, vectors: Vectors) -> torch.Tensor:
         directions = nn.functional.normalize(self._tensor(vectors - self._centre))

@@ -22,7 +22,7 @@ note = logging.getLogger("lexfuse").info
 
 FORMAT = "extended"
 # Of the lexicon's own language, this many common words show the carrier what is neutral.
-NEUTRAL_EXAMPLES = 10_000
+NEUTRAL_EXAMPLES = 20_000
 MIN_EXAMPLES = 10
 
 
@@ -45,7 +45,7 @@ class Extension:
         vectors = encoder.embed([*examples.words, *words], self._progress)
         carrier = Carrier(examples, vectors[:count], self._device, self._seed, self._progress)
         name = name or f"{source.name}_{language if is_foreign else FORMAT}"
-        table = original.carried(name, words, *carrier(vectors[count:]), examples)
+        table = original.carried(name, words, vectors[count:], carrier, examples)
         if not len(table):
             raise LexfuseError(f"no new word is like those of {source.name}; give more words to choose from")
         note(f"{name}: {len(table['word'].unique()):,} of {len(words):,} words got a value")

@@ -5,9 +5,8 @@ from bisect import bisect_left
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
-from lexfuse.adaptation.carrier import Examples
+from lexfuse.adaptation.carrier import Carrier, Examples
 from lexfuse.adaptation.encoder import Vectors
 from lexfuse.errors import LexfuseError
 from lexfuse.fusion.views import vocabulary_of
@@ -23,6 +22,8 @@ note = logging.getLogger("lexfuse").info
 
 # Fainter estimates are mostly noise.
 MIN_POLARITY = 0.08
+# The carrier also guesses at words that are like none that it saw. So one of this many likest must bear it out.
+POLARITY_NEIGHBOURS, CATEGORY_NEIGHBOURS = 10, 3
 # However short a list is, its words get at least this share of the training.
 LISTED_SHARE = 0.3
 WORDS_A_WILDCARD = 5
@@ -111,14 +112,16 @@ class Original:
                 listed |= dict.fromkeys([each for each in near if each.startswith(stem)] or [stem], numbers)
         return listed | {word: numbers for (word, wild), numbers in self._entries.items() if not wild}
 
-    def carried(
-        self, name: str, words: list[str], numbers: Vectors, members: NDArray[np.bool_], examples: Examples
-    ) -> pa.Table:
+    def carried(self, name: str, words: list[str], vectors: Vectors, carrier: Carrier, examples: Examples) -> pa.Table:
         """The carrier's answers as a converted table. No value goes beyond those of the examples."""
+        (numbers, members), near = carrier(vectors), carrier.neighbours(vectors, POLARITY_NEIGHBOURS)
         numbers = numbers.clip(np.nanmin(examples.numbers, axis=0), np.nanmax(examples.numbers, axis=0)).round(3)
         kept = np.ones(numbers.shape, dtype=bool)
-        kept[:, : self._first_category] = np.abs(numbers[:, : self._first_category]) >= MIN_POLARITY
-        kept[:, self._first_category + np.flatnonzero(~self._is_mean)] = members
+        if self.source.has_polarity:
+            agreeing = examples.numbers[near, 0] * np.sign(numbers[:, :1]) >= MIN_POLARITY
+            kept[:, 0] = (np.abs(numbers[:, 0]) >= MIN_POLARITY) & agreeing.any(axis=1)
+        has_member = examples.members[near[:, :CATEGORY_NEIGHBOURS]].any(axis=1)
+        kept[:, self._first_category + np.flatnonzero(~self._is_mean)] = members & has_member
         order = np.argsort(words)
         rows, columns = np.nonzero(kept[order])
         labels = pa.ListArray.from_arrays(np.arange(len(rows) + 1), numbers[order[rows], columns])
