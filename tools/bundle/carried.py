@@ -55,8 +55,8 @@ class CachedEncoder:
 
 
 class Carried:
-    def __init__(self, english: Lexicon, cache: Path) -> None:
-        self._encoder, words = CachedEncoder(cache), common_words("en", ENCODED_WORDS)
+    def __init__(self, english: Lexicon, vectors_folder: Path) -> None:
+        self._encoder, words = CachedEncoder(vectors_folder), common_words("en", ENCODED_WORDS)
         polarity = dict(zip(english.words, english.values.tolist(), strict=True))
         rows = [(word, polarity.get(word, 0.0), 1.0) for word in words]
         rows += [(word, value, LISTED_WEIGHT) for word, value in _listed_words()]
