@@ -229,7 +229,7 @@ def _emoticon(chars: Array, at: int) -> int:
     nose = eyes + 2 if chars[eyes + 1] & POINT == APOSTROPHE else eyes + 1
     start = nose + 1 if chars[nose] & POINT == _DASH or chars[nose] & POINT == _CARET else nose
     mouth = chars[start] & POINT
-    if chars[start] & BLANK:
+    if mouth not in (_OPEN, _CLOSE, _D, _P, _SLASH, _BACKSLASH):
         return 0
     stop = _repeats(chars, start, mouth)
     ends_word = not chars[stop] & LETTER
