@@ -16,6 +16,7 @@ from lexfuse.adaptation.terms import common_terms
 from lexfuse.adaptation.trust import agreement
 from lexfuse.corpus.labelled import check_labels_differ
 from lexfuse.errors import LexfuseError
+from lexfuse.lexicon.loaded import FAINT_IN_A_FUSION
 from lexfuse.lexicon.provenance import Credit, Provenance, Scale, Source
 from lexfuse.lexicon.scales import Floats
 from lexfuse.lexicon.schema import CONVERTED, provenance_of, with_provenance
@@ -121,8 +122,8 @@ class Induction:
 
     @staticmethod
     def _is_worth_listing(learned: TermValues, start: TermValues, terms: pl.Series) -> np.ndarray:
-        """A zero is worth listing only where it overrules a value."""
-        may_be_shared, had_value = set(terms), set(start[np.abs(start.strongest) > 0].words)
+        """A zero is worth listing only where it overrules a match."""
+        may_be_shared, had_value = set(terms), set(start[np.abs(start.strongest) >= FAINT_IN_A_FUSION].words)
         says_something = (np.abs(learned.strongest) > 0) | [word in had_value for word in learned.words]
         return says_something & [word in may_be_shared for word in learned.words]
 
