@@ -23,6 +23,8 @@ def job_of(
     text: TextOptions,
     language_field: str | None = None,
 ) -> Job:
+    if options.missing is not None and not names_lexicon(lexicon) and text.override is None:
+        raise WrongUsage("--missing applies to a lexicon's or an override's values, and none is given; leave it out")
     if model is None:
         is_general = language_field and not isinstance(lexicon, Scorer) and as_list(lexicon) == as_list(None)
         chosen = compiled(None if is_general else lexicon, text, options, explain)

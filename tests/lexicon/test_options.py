@@ -101,3 +101,8 @@ def test_no_option_changes_a_dict():
 @pytest.mark.parametrize("command", ["score - --lexicon-encoding cp1251", "fuse --label-field stars"])
 def test_an_option_for_a_file_that_was_not_given_is_refused(command, run):
     assert run(*command.split(), stdin="fine\n").exit_code == 2
+
+
+def test_missing_codes_are_refused_where_no_values_are_read():
+    with pytest.raises(LexfuseError, match="--missing applies to"):
+        lexfuse.score(["fine"], options=ReadOptions(missing=(99,)))
