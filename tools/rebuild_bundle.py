@@ -2,8 +2,8 @@
 
     python -m tools.rebuild_bundle CORPORA CACHE
 
-docs/bundle.md says what CORPORA must hold. CACHE keeps the downloads, the teacher and its answers, so a second run takes
-a minute or two. It also gets rows.parquet, the labelled rows, for tools/fit_rules.py.
+docs/bundle.md says what CORPORA must hold. CACHE keeps the downloads, the teacher and its answers, so a second run
+takes a minute or two. It also gets rows.parquet, the labelled rows, for tools/fit_rules.py.
 """
 
 import logging
@@ -14,10 +14,6 @@ import click
 import numpy as np
 import polars as pl
 import pyarrow as pa
-from tools.bundle.credits import FROM_TEXT
-from tools.bundle.learned import Schooling
-from tools.bundle.published import published
-from tools.bundle.word_lists import labelled_lexica, own_source
 
 import lexfuse
 from lexfuse.adaptation.calibration import fit_calibration
@@ -28,6 +24,10 @@ from lexfuse.lexicon.loading import load_lexica
 from lexfuse.lexicon.schema import provenance_of, with_provenance
 from lexfuse.lexicon.write import write_lexicon
 from lexfuse.text.rules import load_rules
+from tools.bundle.credits import FROM_TEXT
+from tools.bundle.learned import Schooling
+from tools.bundle.published import published
+from tools.bundle.word_lists import labelled_lexica, own_source
 
 # Three parts in five of the say on its terms, which did better than more on corpora that were left out.
 LEARNED_TRUST = 1.5

@@ -22,7 +22,7 @@ BIGRAM_ERRORS = 2.0
 
 
 def counted(texts: pl.Series, leanings: Floats, terms: pl.Series, rules: Rules) -> TermValues:
-    """`leanings` are the labels, from -1 to 1. One pass chooses the bigrams, and a second counts as the scorer matches."""
+    """`leanings` are the labels, from -1 to 1. One pass chooses bigrams, and a second counts as the scorer matches."""
     ratios, errors = _ratios(term_counts(texts, terms), leanings)
     ratio_of = dict(zip(terms, ratios, strict=True))
     literal = np.array([sum(ratio_of.get(word, 0.0) for word in term.split()) for term in terms])

@@ -69,14 +69,14 @@ class Freedom:
     features: Callable[[Sequence[str]], NDArray[np.float32]] | None = None
     # A term that comes out within this many standard errors of nothing is taken to be neutral.
     least_errors: float = 0.0
-    # A word with this share of its language moves less, and a commoner one less still. An error in "the" is in every text.
+    # A word with this share of its language moves less, and a commoner one less still: "the" is in every text.
     settled_share: float = math.inf
 
 
 def learn(
     texts: pl.Series, labels: TextLabels, start: TermValues, free: pl.Series, rules: Rules, freedom: Freedom
 ) -> TermValues:
-    """`start`, with the terms in `free` fitted to the labels. Of the new phrases among those, only telling ones join."""
+    """`start`, with the terms in `free` fitted to the labels. Of the new phrases, only telling ones join."""
     # The scorer passes over a faint phrase or contraction, and reads its words. As an entry, "doesn't" would hide them.
     contracted = {spelled for short, *_ in rules.contractions for spelled in (short, short.replace("'", ""))}
     start = start[

@@ -19,19 +19,22 @@ LABELLED = (
         "GoEmotions",
         BY,
         "google-research/google-research",
-        "Demszky, Movshovitz-Attias, Ko, Cowen, Nemade and Ravi (2020). GoEmotions: A Dataset of Fine-Grained Emotions. ACL.",
+        "Demszky, Movshovitz-Attias, Ko, Cowen, Nemade and Ravi (2020). GoEmotions: A Dataset of Fine-Grained "
+        "Emotions. ACL.",
     ),
     _corpus(
         "XED",
         BY,
         "Helsinki-NLP/XED",
-        "Öhman, Pàmies, Kajava and Tiedemann (2020). XED: A Multilingual Dataset for Sentiment Analysis and Emotion Detection. COLING.",
+        "Öhman, Pàmies, Kajava and Tiedemann (2020). XED: A Multilingual Dataset for Sentiment Analysis and Emotion "
+        "Detection. COLING.",
     ),
     _corpus(
         "EmoBank",
         BY_SA,
         "JULIELab/EmoBank",
-        "Buechel and Hahn (2017). EmoBank: Studying the Impact of Annotation Perspective and Representation Format on Dimensional Emotion Analysis. EACL.",
+        "Buechel and Hahn (2017). EmoBank: Studying the Impact of Annotation Perspective and Representation Format "
+        "on Dimensional Emotion Analysis. EACL.",
     ),
     _corpus(
         "DynaSent",
@@ -43,13 +46,15 @@ LABELLED = (
         "CEBaB",
         BY,
         "CEBaBing/CEBaB",
-        "Abraham, D'Oosterlinck, Feder, Gat, Geiger, Potts, Reichart and Wu (2022). CEBaB: Estimating the Causal Effects of Real-World Concepts on NLP Model Behavior. NeurIPS.",
+        "Abraham, D'Oosterlinck, Feder, Gat, Geiger, Potts, Reichart and Wu (2022). CEBaB: Estimating the Causal "
+        "Effects of Real-World Concepts on NLP Model Behavior. NeurIPS.",
     ),
     _corpus(
         "NewsMTSC",
         "MIT",
         "fhamborg/NewsMTSC",
-        "Hamborg and Donnay (2021). NewsMTSC: A Dataset for (Multi-)Target-dependent Sentiment Classification in Political News Articles. EACL.",
+        "Hamborg and Donnay (2021). NewsMTSC: A Dataset for (Multi-)Target-dependent Sentiment Classification in "
+        "Political News Articles. EACL.",
     ),
     _corpus(
         "SEntFiN",
@@ -71,11 +76,13 @@ UNLABELLED = (
     ),
     _texts(
         "Multi-Domain Sentiment",
-        "Blitzer, Dredze and Pereira (2007). Biographies, Bollywood, Boom-boxes and Blenders: Domain Adaptation for Sentiment Classification. ACL.",
+        "Blitzer, Dredze and Pereira (2007). Biographies, Bollywood, Boom-boxes and Blenders: Domain Adaptation for "
+        "Sentiment Classification. ACL.",
     ),
     _texts(
         "DMASTE",
-        "Xu, Yang, Wu, Chen, Zhao and Dai (2023). Measuring Your ASTE Models in The Wild: A Diversified Multi-domain Dataset For Aspect Sentiment Triplet Extraction. Findings of ACL.",
+        "Xu, Yang, Wu, Chen, Zhao and Dai (2023). Measuring Your ASTE Models in The Wild: A Diversified Multi-domain"
+        " Dataset For Aspect Sentiment Triplet Extraction. Findings of ACL.",
     ),
     _texts(
         "IMDB",
@@ -88,29 +95,35 @@ UNLABELLED = (
     _texts("Rotten Tomatoes", "Quotations from film critics, as Rotten Tomatoes collected them."),
     _texts(
         "Senti4SD",
-        "Calefato, Lanubile, Maiorano and Novielli (2018). Sentiment Polarity Detection for Software Development. Empirical Software Engineering.",
+        "Calefato, Lanubile, Maiorano and Novielli (2018). Sentiment Polarity Detection for Software Development. "
+        "Empirical Software Engineering.",
     ),
     _texts(
         "SST",
-        "Socher, Perelygin, Wu, Chuang, Manning, Ng and Potts (2013). Recursive Deep Models for Semantic Compositionality Over a Sentiment Treebank. EMNLP.",
+        "Socher, Perelygin, Wu, Chuang, Manning, Ng and Potts (2013). Recursive Deep Models for Semantic "
+        "Compositionality Over a Sentiment Treebank. EMNLP.",
     ),
     _texts(
         "TweetEval",
-        "Barbieri, Camacho-Collados, Espinosa Anke and Neves (2020). TweetEval: Unified Benchmark and Comparative Evaluation for Tweet Classification. Findings of EMNLP.",
+        "Barbieri, Camacho-Collados, Espinosa Anke and Neves (2020). TweetEval: Unified Benchmark and Comparative "
+        "Evaluation for Tweet Classification. Findings of EMNLP.",
     ),
     _texts(
         "SemEval-2014 Task 4",
-        "Pontiki, Galanis, Pavlopoulos, Papageorgiou, Androutsopoulos and Manandhar (2014). SemEval-2014 Task 4: Aspect Based Sentiment Analysis. SemEval.",
+        "Pontiki, Galanis, Pavlopoulos, Papageorgiou, Androutsopoulos and Manandhar (2014). SemEval-2014 Task 4: "
+        "Aspect Based Sentiment Analysis. SemEval.",
     ),
     _texts(
         "PeerRead",
-        "Kang, Ammar, Dalvi, van Zuylen, Kohlmeier, Hovy and Schwartz (2018). A Dataset of Peer Reviews (PeerRead): Collection, Insights and NLP Applications. NAACL.",
+        "Kang, Ammar, Dalvi, van Zuylen, Kohlmeier, Hovy and Schwartz (2018). A Dataset of Peer Reviews (PeerRead): "
+        "Collection, Insights and NLP Applications. NAACL.",
     ),
 )
 TEACHER = Credit(
     "model",
     "e5-small-v2",
-    "Wang, Yang, Huang, Jiao, Yang, Jiang, Majumder and Wei (2022). Text Embeddings by Weakly-Supervised Contrastive Pre-training. arXiv.",
+    "Wang, Yang, Huang, Jiao, Yang, Jiang, Majumder and Wei (2022). Text Embeddings by Weakly-Supervised Contrastive"
+    " Pre-training. arXiv.",
     "MIT",
     url="https://huggingface.co/intfloat/e5-small-v2",
 )

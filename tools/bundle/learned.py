@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from tools.bundle import corpora, teacher
-from tools.bundle.word_lists import COMMON_WORDS, read_list, read_sentences
 from lexfuse.adaptation.learning import Freedom, TermValues, learn
 from lexfuse.adaptation.regression import TextLabels
 from lexfuse.adaptation.terms import common_terms
 from lexfuse.text.frequencies import common_words
 from lexfuse.text.rules import load_rules
+from tools.bundle import corpora, teacher
+from tools.bundle.word_lists import COMMON_WORDS, read_list, read_sentences
 
 # A word is taken for a name if so many of its uses inside a sentence have a capital.
 NAME_SHARE = 0.7
