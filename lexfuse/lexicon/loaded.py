@@ -51,7 +51,7 @@ class Lexicon:
             name=name,
             language=provenance.settings.get("language"),
             calibration=Calibration.stored_in(provenance.settings, name),
-            faint=FAINT_IN_A_FUSION,
+            faint=0.0 if provenance.matches_faint else FAINT_IN_A_FUSION,
             provenance=provenance,
         )
 

@@ -79,6 +79,7 @@ class Provenance:
     settings: dict[str, Any] = field(default_factory=dict)
     lexfuse_version: str = __version__
     categories: tuple[Category, ...] = ()  # Those that a fusion pooled.
+    matches_faint: bool = False  # A fusion of version 1 keeps its faint entries as matches, and so its scores.
 
     def to_json(self) -> str:
         return json.dumps({"format_version": FORMAT_VERSION, **asdict(self, dict_factory=_without_defaults)})
@@ -91,6 +92,8 @@ class Provenance:
                 raise LexfuseError(f"{origin}: was written by a newer lexfuse; upgrade to read it")
             sources = tuple(_source(each, version) for each in fields.pop("sources"))
             categories = tuple(Category(**each) for each in fields.pop("categories", ()))
+            if version == 1:
+                fields["matches_faint"] = fields["kind"] == "fused"
             return cls(sources=sources, categories=categories, **fields)
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise LexfuseError(f"{origin}: its lexfuse metadata is damaged; make the table again") from error

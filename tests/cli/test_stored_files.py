@@ -1,5 +1,7 @@
 """Files that a release wrote must open in every later one. Add to fixtures/stored; never rewrite what is there."""
 
+import shutil
+
 import polars as pl
 import pytest
 
@@ -41,3 +43,29 @@ def test_version_2_models_know_an_author_from_a_stranger(fixtures, design, expec
     reviews = pl.DataFrame({"text": ["lovely coffee"] * 2, "shop": ["north", "elsewhere"]})
     rated = lexfuse.score(reviews, model=fixtures / f"stored/2/{design}.model")
     assert rated["expected"].to_list() == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("saved_again", [False, True])
+def test_a_version_1_fusion_and_its_rules_give_the_scores_that_they_gave(fixtures, tmp_path, saved_again):
+    run = fixtures / "released/0.1.0"
+    lexicon, then = run / "fused.parquet", pl.read_parquet(run / "scores.parquet")
+    if saved_again:
+        lexfuse.convert(lexicon, output=(lexicon := tmp_path / "fused.tsv"))
+    now = lexfuse.score(run / "posts.csv", lexicon, language=run / "en.toml")
+    for name in "polarity", "positive", "negative", "tokens", "matched":
+        assert now[name].to_pylist() == pytest.approx(then[name].to_list(), abs=1e-7)
+
+
+@pytest.mark.parametrize("name", ["scores.parquet", "scores.csv", "scores.xlsx", "scores"])
+def test_scores_without_classes_are_summarised(fixtures, name):
+    run = fixtures / "released/0.1.0"
+    means = pl.read_parquet(run / "scores.parquet").group_by("shop").agg(pl.mean("polarity")).sort("shop")
+    summary = lexfuse.summarize(run / name, by="shop")
+    assert summary.column_names == ["shop", "count", "polarity", "low", "high", "coverage", "with_match", "blank"]
+    assert summary["polarity"].to_pylist() == pytest.approx(means["polarity"].to_list())
+
+
+def test_an_earlier_releases_shards_are_scored_again(fixtures, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(fixtures / "released/0.1.0", tmp_path / "run"))
+    lexfuse.score("posts.csv", "fused.parquet", output="scores/")
+    assert "polarity_class" in pl.read_ndjson("scores/posts.jsonl").columns
