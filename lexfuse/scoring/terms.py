@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from lexfuse.scoring.jit import Array, hot_step, step
 from lexfuse.scoring.keys import extended, find, joined
-from lexfuse.scoring.pieces import GLYPH_WORD
+from lexfuse.scoring.pieces import FACE, GLYPH_WORD, SENTENCE_END
 from lexfuse.scoring.tables import (
     ENDS_PHRASE,
     ENTRY,
@@ -78,7 +78,9 @@ def _longest_phrase(
         term = find(terms, key)
         if may_be_wild and not term & ENTRY:
             term |= _wildcard(chars, tokens.start[at], tokens.stop[at], joined(STEM, before), terms, layer)
-        if term & LISTED:
+        # "? No" is a phrase as a whole answer. In "? No good" it would hide the next sentence's negator.
+        goes_on = tokens.kind[start] == SENTENCE_END and at + 1 < limit and tokens.kind[at + 1] < FACE
+        if term & LISTED and not goes_on:
             length, best = at + 1 - start, term
     return length, best
 
