@@ -1,6 +1,5 @@
 """A lexicon of a corpus's own categories, and how well it finds them in rows that it was not learned from."""
 
-import logging
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -21,13 +20,11 @@ from lexfuse.corpus.categorised import memberships_of, with_cells
 from lexfuse.corpus.labelled import MissingCodes
 from lexfuse.errors import LexfuseError
 from lexfuse.lexicon.loaded import Lexicon
-from lexfuse.lexicon.options import listed
 from lexfuse.lexicon.provenance import Credit, Scale, Source
 from lexfuse.lexicon.scales import Floats
+from lexfuse.messages import listed, note
 from lexfuse.progress import Progress
 from lexfuse.text.rules import Rules, rules_if_any
-
-note = logging.getLogger("lexfuse").info
 
 FREEDOM = Freedom(spread=0.18, spread_by_strength=0.2)
 

@@ -1,7 +1,6 @@
 """A lexicon carried to new words, as a source of its own."""
 
 import hashlib
-import logging
 from dataclasses import replace
 
 import pyarrow as pa
@@ -15,10 +14,9 @@ from lexfuse.io.files import StrPath
 from lexfuse.lexicon.provenance import Credit, Provenance, Scale, Source
 from lexfuse.lexicon.schema import with_provenance
 from lexfuse.lexicon.works import WORDFREQ
+from lexfuse.messages import note
 from lexfuse.progress import Progress
 from lexfuse.text.frequencies import common_words
-
-note = logging.getLogger("lexfuse").info
 
 FORMAT = "extended"
 # Of the lexicon's own language, this many common words show the carrier what is neutral.

@@ -1,6 +1,5 @@
 """A domain's own lexicon, and how well it predicts rows that it was not learned from."""
 
-import logging
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -21,10 +20,9 @@ from lexfuse.lexicon.provenance import Credit, Provenance, Scale, Source
 from lexfuse.lexicon.scales import Floats
 from lexfuse.lexicon.schema import CONVERTED, provenance_of, with_provenance
 from lexfuse.lexicon.works import INTERSUBJECTIVITY
+from lexfuse.messages import note
 from lexfuse.progress import Progress
 from lexfuse.text.rules import Rules, rules_if_any
-
-note = logging.getLogger("lexfuse").info
 
 MIN_ROWS = 20
 MAX_TERMS = 100_000

@@ -1,6 +1,5 @@
 """A lexicon as examples for the carrier, and the carrier's answers as a lexicon."""
 
-import logging
 from bisect import bisect_left
 
 import numpy as np
@@ -13,12 +12,11 @@ from lexfuse.fusion.views import vocabulary_of
 from lexfuse.lexicon.categories import categories_of
 from lexfuse.lexicon.provenance import Source
 from lexfuse.lexicon.schema import CATEGORISED, provenance_of
+from lexfuse.messages import note
 from lexfuse.text.codes import checked_code
 from lexfuse.text.entries import TermKind, kind_of
 from lexfuse.text.frequencies import as_listed, frequencies
 from lexfuse.text.rules import DEFAULT_LANGUAGE
-
-note = logging.getLogger("lexfuse").info
 
 # Fainter estimates are mostly noise.
 MIN_POLARITY = 0.08

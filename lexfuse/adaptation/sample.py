@@ -1,7 +1,6 @@
 """The labelled rows that a lexicon is learned from: all of them or, so that memory is bounded, a scattered sample."""
 
 import hashlib
-import logging
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -10,8 +9,7 @@ import numpy as np
 import polars as pl
 
 from lexfuse.adaptation.regression import TextLabels
-
-note = logging.getLogger("lexfuse").info
+from lexfuse.messages import note
 
 # Some 60,000 long reviews or 600,000 tweets. More would hardly move the values.
 MAX_BYTES = 80_000_000

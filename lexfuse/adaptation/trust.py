@@ -1,6 +1,5 @@
 """Fitting each lexicon's trust to labelled text."""
 
-import logging
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,10 +18,9 @@ from lexfuse.fusion.pooling import Pooling
 from lexfuse.fusion.posterior import Posterior, polarity_of
 from lexfuse.lexicon.loaded import FAINT_IN_A_FUSION, Lexicon
 from lexfuse.lexicon.scales import Floats
+from lexfuse.messages import note
 from lexfuse.scoring.scorer import Scorer, Settings
 from lexfuse.scoring.usage import usage
-
-note = logging.getLogger("lexfuse").info
 
 # A few weights need no more rows than this, evenly spread over a corpus.
 MAX_ROWS = 10_000

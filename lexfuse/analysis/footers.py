@@ -1,6 +1,5 @@
 """The rows of totals and averages that people add under a sheet of scores, which are no texts."""
 
-import logging
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ import polars as pl
 from lexfuse.corpus.read import place
 from lexfuse.errors import LexfuseError
 from lexfuse.io.header import TOTAL
+from lexfuse.messages import note
 
 _LAST_ROWS = 4
 _STATISTIC = rf"{TOTAL}|\b(?:sub)?totals?\b|^\s*(?:median|sd|st\.?d\w*|min\w*|max\w*|count|n|all)\W*$"
@@ -86,7 +86,7 @@ def _without_statistics(rows: pl.DataFrame, measure: str) -> pl.DataFrame:
 
 
 def _note(row: pl.DataFrame) -> None:
-    logging.getLogger("lexfuse").info(f"{place(row)}: is a row of totals, and is left out")
+    note(f"{place(row)}: is a row of totals, and is left out")
 
 
 def _is_sum_or_mean(number: float, total: float, count: int, rounding: float) -> bool:

@@ -1,6 +1,5 @@
 """The period that each row falls in, and whether a stream's dates put the day, the month or the year first."""
 
-import logging
 import re
 from collections.abc import Collection, Sequence
 from itertools import combinations
@@ -10,6 +9,7 @@ import polars as pl
 from lexfuse.analysis.dates import ORDERS, check_timezone, local_times
 from lexfuse.corpus.read import place
 from lexfuse.errors import LexfuseError, WrongUsage
+from lexfuse.messages import note
 
 # Each name of a unit, and polars' own.
 _UNITS = {"min": "m", "minute": "m", "hour": "h", "day": "d", "week": "w", "month": "mo", "quarter": "q", "year": "y"}
@@ -86,7 +86,7 @@ class Periods:
                 raise LexfuseError(f"{where}: {value!r} could have {_first(possible)}; give {options}")
         if self._witness and len(possible) == 1:
             where, value = self._witness
-            logging.getLogger("lexfuse").info(f"Dates have {_first(possible)}, as in {value!r} ({where})")
+            note(f"Dates have {_first(possible)}, as in {value!r} ({where})")
         return possible[0]
 
     def _narrow(self, orders: set[str], where: str, value: str) -> None:

@@ -1,6 +1,5 @@
 """Scores read back from a file, a pipe or a table, as numbers and labels that have been checked."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
@@ -19,9 +18,8 @@ from lexfuse.errors import LexfuseError, MissingField, WrongUsage
 from lexfuse.io.header import find_column
 from lexfuse.lexicon.calibration import CLASSES
 from lexfuse.lexicon.missing import NO_VALUE
+from lexfuse.messages import note
 from lexfuse.progress import Progress
-
-note = logging.getLogger("lexfuse").info
 
 _COUNTS = ("tokens", "matched")
 _PROBABILITIES = ("p_negative", "p_positive")

@@ -1,7 +1,6 @@
 """A difference in mean polarity, or in a category's mean, split among the words that make it."""
 
 import json
-import logging
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -21,11 +20,9 @@ from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.read import Reading, place
 from lexfuse.errors import LexfuseError, WrongUsage
 from lexfuse.io.inputs import input_file
-from lexfuse.lexicon.options import listed
+from lexfuse.messages import listed, note
 from lexfuse.progress import Progress
 from lexfuse.scoring.scorer import Scorer
-
-note = logging.getLogger("lexfuse").info
 
 SIDES_KEY = "lexfuse_sides"
 MEASURE_KEY = "lexfuse_measure"

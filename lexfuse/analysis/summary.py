@@ -1,6 +1,5 @@
 """Each group's shares of the classes, net and mean polarity, or its means of categories, with intervals."""
 
-import logging
 from collections import Counter
 from dataclasses import dataclass
 from functools import partial
@@ -15,8 +14,7 @@ from lexfuse.analysis.periods import Periods
 from lexfuse.analysis.scored import ScoredRows
 from lexfuse.corpus.fields import renames
 from lexfuse.lexicon.calibration import CLASSES
-
-note = logging.getLogger("lexfuse").info
+from lexfuse.messages import note
 
 CLASS_SHARES = tuple(f"share_{name}" for name in CLASSES)
 _POLARITY = "value 0"

@@ -1,4 +1,3 @@
-import logging
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
@@ -16,10 +15,9 @@ from lexfuse.lexicon.options import DEFAULTS, ReadOptions
 from lexfuse.lexicon.read import LexiconSource, as_sources, read_lexica
 from lexfuse.lexicon.schema import polarities, provenance_of
 from lexfuse.lexicon.write import check_target, write_lexicon
+from lexfuse.messages import note
 from lexfuse.progress import Progress, no_progress
 from lexfuse.report.page import check_report, write_report
-
-note = logging.getLogger("lexfuse").info
 
 
 def fuse(

@@ -1,6 +1,5 @@
 """Training the paper's three classifiers: `cnn`, `cnn+dl` and `cnn+isn`."""
 
-import logging
 from collections.abc import Iterator
 from copy import deepcopy
 from typing import Any
@@ -19,9 +18,8 @@ from lexfuse.authorship.reviews import Levels, deal_folds
 from lexfuse.authorship.settings import TrainingSettings
 from lexfuse.authorship.tensors import for_rating, seeded_for
 from lexfuse.authorship.word_vectors import read_vectors
+from lexfuse.messages import note
 from lexfuse.progress import Progress
-
-log = logging.getLogger("lexfuse")
 
 MAX_WORDS, DIMENSIONS, WORD_SCALE = 30_000, 48, 0.1
 RATE, AUTHOR_RATE = 0.002, 0.01
@@ -57,7 +55,7 @@ def fit_cnn(
 ) -> Cnn:
     levels = Levels.of(train["label"].to_numpy())
     if dev is None:
-        log.info("There is no dev split, so a tenth of train is held out to tell when to stop.")
+        note("There is no dev split, so a tenth of train is held out to tell when to stop.")
         shuffled, held = train.sample(fraction=1, shuffle=True, seed=settings.seed), max(len(train) // 10, 1)
         train, dev = shuffled[held:], shuffled[:held]
     vocabulary = _vocabulary(train)
@@ -95,7 +93,7 @@ def _word_vectors(vocabulary: Numbering, settings: TrainingSettings, progress: P
     if settings.vectors is None:
         return WORD_SCALE * torch.randn(len(vocabulary) + 1, DIMENSIONS)
     numbers, given = read_vectors(settings.vectors, vocabulary, progress)
-    log.info("%s has vectors for %s of %s words.", settings.vectors, f"{len(numbers):,}", f"{len(vocabulary):,}")
+    note(f"{settings.vectors} has vectors for {len(numbers):,} of {len(vocabulary):,} words.")
     vectors = torch.randn(len(vocabulary) + 1, given.shape[1])
     vectors[torch.tensor(numbers)] = torch.tensor(given / (given.std() or 1))
     return WORD_SCALE * vectors
@@ -142,7 +140,7 @@ def _stop_early(
         tuned = torch.tensor(vectors, device=learner.offsets.device) + learner.offsets.detach()
         probabilities = learner.classifier.probabilities(dev, tuned[author])
         loss = -np.log(probabilities[np.arange(len(level)), level] + 1e-12).mean()
-        log.info("Epoch %d: dev loss %.3f, accuracy %.3f", epoch, loss, (probabilities.argmax(1) == level).mean())
+        note(f"Epoch {epoch}: dev loss {loss:.3f}, accuracy {(probabilities.argmax(1) == level).mean():.3f}")
         if epoch == 1 or loss < lowest - LEAST_GAIN:
             lowest, best_epoch, best = loss, epoch, deepcopy(learner)
         if epoch - best_epoch >= PATIENCE:

@@ -1,6 +1,5 @@
 """Each author's place in the network, with the ratings and terms that explain it."""
 
-import logging
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +12,7 @@ from lexfuse.authorship.network import NEGATIVE, POSITIVE, Network, bigram_count
 from lexfuse.authorship.reviews import Levels, rating_counts, require_authors
 from lexfuse.authorship.settings import TrainingSettings
 from lexfuse.errors import LexfuseError
+from lexfuse.messages import note
 from lexfuse.progress import Progress
 
 TYPICAL_TERMS = 5
@@ -33,7 +33,7 @@ def profile_authors(
 ) -> Profiles:
     require_authors(reviews, settings.author, origin, "the network")
     if unsigned := reviews["author"].null_count():
-        logging.getLogger("lexfuse").info(f"Reviews without an author, used only to weigh terms: {unsigned:,}")
+        note(f"Reviews without an author, used only to weigh terms: {unsigned:,}")
     names, labels = Numbering.of(reviews["author"]), reviews["label"].to_numpy()
     author, levels = names(reviews["author"]), Levels.of(labels)
     bigrams, counts = bigram_counts(reviews, progress)

@@ -1,6 +1,5 @@
 """From a design's name and rated reviews to a model."""
 
-import logging
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +12,8 @@ from lexfuse.authorship.saved import Description, Model, Rater
 from lexfuse.authorship.settings import DESIGNS, NEED_AUTHORS, TrainingSettings
 from lexfuse.errors import LexfuseError, WrongUsage
 from lexfuse.fusion.options import require_torch
+from lexfuse.messages import note
 from lexfuse.progress import Progress, no_progress
-
-log = logging.getLogger("lexfuse")
 
 
 def check_designs(designs: list[str], settings: TrainingSettings) -> None:
@@ -51,7 +49,7 @@ def fit_model(
     if design in NEED_AUTHORS or (settings.author_field and design != "cnn"):
         require_authors(train, settings.author, origin, design)
     elif design != "cnn" and not train["author"].count():
-        log.info("%s: no row has an 'author', so %s learns from the text alone; see --author-field.", origin, design)
+        note(f"{origin}: no row has an 'author', so {design} learns from the text alone; see --author-field.")
     rater = Linear.fit(train, progress) if design == "linear" else _fit_network(design, train, dev, settings, progress)
     labels = train["label"].to_numpy()
     about = Description(

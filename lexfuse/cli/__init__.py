@@ -15,6 +15,7 @@ import click
 from lexfuse import __version__
 from lexfuse.errors import LexfuseError, WrongUsage
 from lexfuse.io.printable import printable
+from lexfuse.messages import LOGGER
 
 COMMANDS = [
     "score",
@@ -51,9 +52,8 @@ class Commands(click.Group):
         return getattr(import_module(f"lexfuse.cli.{name}"), name) if name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
-        notes = logging.getLogger("lexfuse")
-        notes.handlers = [Notes()]
-        notes.setLevel(logging.INFO)
+        LOGGER.handlers = [Notes()]
+        LOGGER.setLevel(logging.INFO)
         try:
             result = super().invoke(ctx)
             sys.stdout.flush()

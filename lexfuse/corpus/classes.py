@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from lexfuse.corpus.labels import in_words, listed
+from lexfuse.corpus.labels import in_words, labels_in
 from lexfuse.errors import LexfuseError, WrongUsage
 from lexfuse.lexicon.calibration import CLASSES
 
@@ -15,7 +15,7 @@ def label_classes(rows: pl.DataFrame, neutral: tuple[float, float] | None, origi
     """For rows from `read_labelled`. `neutral` is the lowest and the highest neutral label, if the user has said."""
     if not (neutral := neutral or neutral_labels(rows)):
         raise LexfuseError(
-            f"{origin}: has {listed(rows)}, which may be only a part of the scale; "
+            f"{origin}: has {labels_in(rows)}, which may be only a part of the scale; "
             "say which labels are neutral, as in --neutral-labels 3 3"
         )
     low, high = neutral
@@ -25,7 +25,7 @@ def label_classes(rows: pl.DataFrame, neutral: tuple[float, float] | None, origi
     classes = (labels > high).astype(int) - (labels < low)
     if np.ptp(classes) == 0:
         raise LexfuseError(
-            f"{origin}: every label is {CLASSES[classes[0] + 1]} ({listed(rows)}); give rows of at least two classes"
+            f"{origin}: every label is {CLASSES[classes[0] + 1]} ({labels_in(rows)}); give rows of at least two classes"
         )
     return classes
 

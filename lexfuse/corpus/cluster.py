@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from lexfuse import __version__
 from lexfuse.errors import LexfuseError
+from lexfuse.messages import LOGGER, note
 
 if TYPE_CHECKING:
     from lexfuse.corpus.shards import Shard
 
-log = logging.getLogger("lexfuse")
 
 CONNECT_SECONDS = 10
 Result = TypeVar("Result")
@@ -34,8 +34,8 @@ def on_cluster(scheduler: str, work: Callable[[Shard], Result], shards: Sequence
         raise LexfuseError(f"{scheduler}: no Dask scheduler answers; give one's address, as tcp://HOST:8786") from error
     with _quiet_client(), client:
         if not client.nthreads():
-            log.info(f"{scheduler}: waiting for a worker")
-        client.forward_logging(log.name, logging.INFO)
+            note(f"{scheduler}: waiting for a worker")
+        client.forward_logging(LOGGER.name, logging.INFO)
         # A task and not scattered data, so that it outlives any worker, and each compiles the lexicon once.
         shared = client.submit(partial(_prepared, work, __version__), pure=False)
         futures = {client.submit(partial(_run, shard), shared, pure=False): shard for shard in shards}
@@ -71,7 +71,7 @@ def _prepared(work: Callable[[Shard], Result], version: str) -> Callable[[Shard]
 
 
 def _run(shard: Shard, work: Callable[[Shard], Any]) -> Any:
-    log.setLevel(logging.INFO)
+    LOGGER.setLevel(logging.INFO)
     if not shard.input.exists():
         raise LexfuseError(f"{shard.input}: a worker cannot see it; put the shards on storage that all machines share")
     return work(shard)

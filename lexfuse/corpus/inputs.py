@@ -1,7 +1,6 @@
 """From what the user named to batches: files, folders, archives, standard input and tables in memory."""
 
 import glob
-import logging
 import os
 import re
 import tempfile
@@ -22,6 +21,7 @@ from lexfuse.io.chunks import Chunk, peek, read_chunks, unpacked
 from lexfuse.io.decoding import in_utf8
 from lexfuse.io.formats import HEAD_BYTES, binary_format, format_by_name
 from lexfuse.io.inputs import InputFile, input_file, visible_files, zip_members
+from lexfuse.messages import note
 
 # Files about a folder's tables, which do not make it a folder of documents.
 ABOUT = re.compile("(?i)readme|licen[cs]e|notice")
@@ -138,9 +138,7 @@ def _folder(name: str, files: list[InputFile], options: CorpusOptions) -> list[I
     )
     if left := tables if as_documents else documents:
         what = "documents" if as_documents else "tables"
-        logging.getLogger("lexfuse").info(
-            f"{name}: read as {what}, without {len(left):,} other file(s) such as {left[0].origin}"
-        )
+        note(f"{name}: read as {what}, without {len(left):,} other file(s) such as {left[0].origin}")
     if as_documents:
         return [Input(name, [each.path for each in documents], documents, sum(each.size or 0 for each in documents))]
     return list(map(_file, tables))

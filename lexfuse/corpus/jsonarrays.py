@@ -1,6 +1,5 @@
 """Rows in JSON arrays of any size, also inside objects, and objects one after another as `jq` prints them."""
 
-import logging
 from collections import Counter, deque
 from collections.abc import Iterator
 from functools import partial
@@ -16,6 +15,7 @@ from lexfuse.errors import LexfuseError, MissingField
 from lexfuse.io.chunks import MAX_ROW_BYTES, Chunk
 from lexfuse.io.header import folded
 from lexfuse.io.json import BrokenJson, JsonPath, JsonStream
+from lexfuse.messages import note
 
 # How far to look for the array with the rows: so many levels, and so many values in any one place.
 LEVELS, SAMPLE = 8, 200
@@ -85,7 +85,7 @@ def _dotted(path: JsonPath) -> str:
 def array_batches(chunks: Iterator[Chunk], array: JsonPath, origin: str, request: Request) -> Iterator[Batch]:
     stream, above, limit = JsonStream(chunks, origin), [key for key in array if key is not None], batch.batch_bytes()
     if above:
-        logging.getLogger("lexfuse").info(f"{origin}: took the rows from the array in {'.'.join(above)!r}")
+        note(f"{origin}: took the rows from the array in {'.'.join(above)!r}")
     texts: list[str] = []
     lines: list[int] = []
     size = 0

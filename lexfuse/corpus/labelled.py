@@ -1,6 +1,5 @@
 """Texts with ordered labels, and the folders that hold a dataset's splits."""
 
-import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
@@ -17,8 +16,7 @@ from lexfuse.errors import LexfuseError
 from lexfuse.io.files import StrPath
 from lexfuse.lexicon.missing import missing_among
 from lexfuse.lexicon.options import stated_codes
-
-log = logging.getLogger("lexfuse")
+from lexfuse.messages import note
 
 SPLITS = ("train", "dev", "test")
 
@@ -87,7 +85,7 @@ def with_ordered_labels(
     check_one_scale(tally, name)
     if unlabelled:
         having = "row that has" if unlabelled == 1 else "rows that have"
-        log.info(f"{name}: left out {unlabelled:,} {having} no {label_field!r}")
+        note(f"{name}: left out {unlabelled:,} {having} no {label_field!r}")
 
 
 def read_splits(

@@ -9,6 +9,7 @@ from lexfuse.corpus.read import place
 from lexfuse.errors import LexfuseError
 from lexfuse.io.header import TOTAL
 from lexfuse.lexicon.missing import NO_VALUE
+from lexfuse.messages import with_and
 
 LABEL_WORDS = {
     **dict.fromkeys(["very negative", "extremely negative"], -2.0),
@@ -60,12 +61,12 @@ def in_words(rows: pl.DataFrame) -> pl.Series:
     return rows["_written"].str.contains(r"\pL\pL")
 
 
-def listed(rows: pl.DataFrame) -> str:
+def labels_in(rows: pl.DataFrame) -> str:
     """The labels of rows with `label` and `_written`, for a message: `1, 2 and 5`."""
-    *others, last = rows.unique("label", keep="first").sort("label")["_written"].str.strip_chars().to_list()
-    if len(others) >= LISTED:
-        return f"{len(others) + 1:,} labels from {others[0]} to {last}"
-    return f"{', '.join(others)} and {last}" if others else f"only {last}"
+    written = rows.unique("label", keep="first").sort("label")["_written"].str.strip_chars().to_list()
+    if len(written) > LISTED:
+        return f"{len(written):,} labels from {written[0]} to {written[-1]}"
+    return with_and(written) if len(written) > 1 else f"only {written[0]}"
 
 
 def check_one_scale(distinct: pl.DataFrame, origin: str) -> None:
@@ -73,7 +74,8 @@ def check_one_scale(distinct: pl.DataFrame, origin: str) -> None:
     words, numbers = distinct.filter(in_words(distinct)), distinct.filter(~in_words(distinct))
     if len(words) and not numbers["label"].is_in([-1.0, 0.0, 1.0]).all():
         raise LexfuseError(
-            f"{origin}: mixes words ({listed(words)}) and numbers ({listed(numbers)}) as labels; use one or the other"
+            f"{origin}: mixes words ({labels_in(words)}) and numbers ({labels_in(numbers)}) as labels; "
+            "use one or the other"
         )
 
 
@@ -83,7 +85,7 @@ def check_same_labels(splits: Mapping[str, pl.DataFrame], origin: str) -> None:
     for name, other in splits.items():
         if _differ(train["label"].to_numpy(), other["label"].to_numpy()):
             raise LexfuseError(
-                f"{origin}: train has {listed(train)}, but {name} has {listed(other)}; label both in the same way"
+                f"{origin}: train has {labels_in(train)}, but {name} has {labels_in(other)}; label both in the same way"
             )
 
 

@@ -1,6 +1,5 @@
 """A text file as running text, whose lines were wrapped to fit a page."""
 
-import logging
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -13,6 +12,7 @@ from lexfuse.corpus.columns import load_columns
 from lexfuse.io.chunks import MAX_ROW_BYTES, Chunk
 from lexfuse.io.decoding import decode
 from lexfuse.io.inputs import check_size
+from lexfuse.messages import note
 
 # A longer file is read in passages, so that memory stays flat. No batch size has a say in where they end.
 PASSAGE_BYTES = 4_000_000
@@ -77,7 +77,7 @@ def note_if_wrapped(head: bytes, origin: str) -> None:
     is_full = (width - _SLACK <= len(line) + len(after.split()[0]) for line, after in pairs)
     goes_on = sum(line[-1] not in ".!?" and after.lstrip()[0].islower() for line, after in pairs)
     if _NARROWEST <= width <= _WIDEST and sum(is_full) >= 0.75 * len(pairs) and goes_on >= 0.5 * len(pairs):
-        logging.getLogger("lexfuse").info(
+        note(
             f"{origin}: looks like wrapped prose, and each line is taken for a text of its own;"
             " `score --unit sentence`, `paragraph` or `document` joins the lines"
         )

@@ -1,6 +1,5 @@
 """Corpora as a stream of batches, loaded on several threads and handed back in order."""
 
-import logging
 import os
 import time
 from collections import deque
@@ -16,6 +15,7 @@ from lexfuse.corpus.batch import Batch, Request, Rows, worker_threads
 from lexfuse.corpus.inputs import Input, list_inputs
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.errors import LexfuseError, MissingField
+from lexfuse.messages import note
 from lexfuse.progress import Progress, no_progress
 
 Result = TypeVar("Result")
@@ -46,7 +46,7 @@ def read_fields(
     reading = Reading(corpora, request, options, lambda frame, rows: frame, progress)
     yield from (frame for frame in reading if frame.height)
     if reading.totals.skipped:
-        logging.getLogger("lexfuse").info(f"Bad rows skipped: {reading.totals.skipped:,}")
+        note(f"Bad rows skipped: {reading.totals.skipped:,}")
 
 
 def place(frame: pl.DataFrame, index: int = 0) -> str:
@@ -146,7 +146,7 @@ class Reading(Generic[Result]):
         for _, problem, remedy in sorted(rows.faults):
             if not self.options.skip_bad:
                 raise LexfuseError(f"{problem}{remedy and '; '}{remedy}, or leave such rows out with --skip-bad")
-            logging.getLogger("lexfuse").info(f"Skipped {problem}")
+            note(f"Skipped {problem}")
         self.totals.rows += rows.lines.len()
         self.totals.skipped += len(rows.faults)
         self.totals.bytes += batch.size
@@ -181,6 +181,6 @@ class Reading(Generic[Result]):
                 if batch is None and self.options.allow_empty:
                     yield source, Batch(source.name, lambda: Rows(pl.Series(dtype=pl.Int64), {}, {}, list), 0)
                 elif batch is None and len(self.inputs) > 1:
-                    logging.getLogger("lexfuse").info(f"{source.name}: is empty")
+                    note(f"{source.name}: is empty")
         except (LexfuseError, OSError) as error:
             yield error

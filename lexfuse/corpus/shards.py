@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import logging
 import os
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -19,9 +18,8 @@ from lexfuse.errors import LexfuseError
 from lexfuse.io.files import remove_drafts, whole_file
 from lexfuse.io.formats import format_by_name, unpacked_name
 from lexfuse.io.formulas import gathering_guards, note_guards
+from lexfuse.messages import note
 from lexfuse.progress import Progress
-
-note = logging.getLogger("lexfuse").info
 
 _RECEIPT = ".done"
 

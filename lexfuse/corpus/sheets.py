@@ -2,7 +2,6 @@
 
 import datetime
 import json
-import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -16,6 +15,7 @@ from lexfuse.corpus.batch import Batch, Request, Rows
 from lexfuse.corpus.jsonrows import load_objects
 from lexfuse.io.header import HEAD_ROWS, Header, distinct, find_column, find_header, first_row_below, note_title
 from lexfuse.io.spreadsheets import sheets
+from lexfuse.messages import note
 
 
 def sheet_batches(workbook: IO[bytes], origin: str, request: Request) -> Iterator[Batch]:
@@ -35,7 +35,7 @@ def sheet_batches(workbook: IO[bytes], origin: str, request: Request) -> Iterato
     if len(filled) > 1 and filled[chosen[0]][0].known:
         others = ", ".join(repr(name) for name in filled if name not in chosen)
         left = f"; not {others}, without the field" if others else ""
-        logging.getLogger("lexfuse").info(f"{origin}: read the sheet(s) {', '.join(map(repr, chosen))}{left}")
+        note(f"{origin}: read the sheet(s) {', '.join(map(repr, chosen))}{left}")
     for name in chosen:
         header, texts, rows = filled[name]
         place = f"{origin}, sheet {name!r}" if len(filled) > 1 else origin

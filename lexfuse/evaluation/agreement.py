@@ -1,6 +1,5 @@
 """`bench FILE`: how far a lexicon's classes, as `score` gives them, agree with a user's labels. Nothing is fitted."""
 
-import logging
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +12,7 @@ from lexfuse.errors import LexfuseError
 from lexfuse.evaluation.blame import most_to_blame
 from lexfuse.evaluation.statistics import accuracy_interval, paired_p, spearman, spearman_interval
 from lexfuse.lexicon.calibration import CLASSES
+from lexfuse.messages import note
 from lexfuse.scoring.scorer import Scorer
 
 DRAWS = 4000
@@ -28,7 +28,7 @@ def agreement_rows(
     if rows.is_empty():
         raise LexfuseError(f"{dataset}: no labelled row has a text; name the texts' field with --text-field")
     if blank := len(labelled) - len(rows):
-        logging.getLogger("lexfuse").info(f"{dataset}: rows without text, left out: {blank:,}")
+        note(f"{dataset}: rows without text, left out: {blank:,}")
     check_labels_differ(rows["label"].min(), rows["label"].max(), dataset)
     truth = label_classes(rows, neutral, dataset)
     scores = {name: scorer(rows["text"]) for name, scorer in scorers.items()}

@@ -1,6 +1,5 @@
 """The rows of `bench --model`: rating models on a dataset's test split."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,9 +14,8 @@ from lexfuse.authorship.settings import DESIGNS, NEED_AUTHORS, TrainingSettings
 from lexfuse.authorship.training import check_designs, fit_model
 from lexfuse.errors import LexfuseError
 from lexfuse.evaluation.statistics import accuracy_interval, macro_f1, paired_p
+from lexfuse.messages import note
 from lexfuse.progress import Progress, no_progress
-
-log = logging.getLogger("lexfuse")
 
 
 @dataclass(frozen=True)
@@ -113,7 +111,7 @@ def _test_rows(dataset_name: str, splits: Mapping[str, pl.DataFrame]) -> pl.Data
         raise LexfuseError(f"{dataset_name}: has no test split with text to measure on; add a test.* file")
     test = splits["test"].filter(has_text(splits["test"]))
     if blank := len(splits["test"]) - len(test):
-        log.info("%s: test rows without text, which no model rates: %s", dataset_name, f"{blank:,}")
+        note(f"{dataset_name}: test rows without text, which no model rates: {blank:,}")
     return test
 
 

@@ -1,6 +1,5 @@
 """Pooling the categories that lexica have under one name."""
 
-import logging
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -14,6 +13,7 @@ from lexfuse.lexicon.categories import Categories, categories_of
 from lexfuse.lexicon.provenance import Category, Provenance, Source
 from lexfuse.lexicon.scales import Floats
 from lexfuse.lexicon.schema import category_column, fused_schema, provenance_of, with_provenance
+from lexfuse.messages import note
 
 # Polarities that are found worthless are no reason to lose a lexicon's categories.
 _LEAST_TRUST = 0.01
@@ -35,7 +35,7 @@ def with_categories(fused: pa.Table, converted: pa.Table, trust: Mapping[str, fl
             raise LexfuseError("--trust: leaves no lexicon to fuse; give one a weight above 0")
         return fused
     pooled, categories = _pooled(converted, [each for each in owners if each.trust])
-    logging.getLogger("lexfuse").info(f"pooled {len(categories):,} categories; `score --categories` counts them")
+    note(f"pooled {len(categories):,} categories; `score --categories` counts them")
     listed = {each.name: each.categories for each in owners}
     sources = [replace(each, categories=listed.get(each.name, ())) for each in provenance.sources]
     sources += [each for each in owners if not each.has_polarity]

@@ -4,12 +4,13 @@ Every writer of CSV puts an apostrophe before such text, and every reader of CSV
 text itself has before the sign count as part of the sign, so that each step undoes the other exactly.
 """
 
-import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+
+from lexfuse.messages import note
 
 # Python, Arrow and polars all read these patterns.
 FORMULA = r"^'*[=+\-@\t\r]"
@@ -28,7 +29,7 @@ def note_guards(cells: int, output: str) -> None:
     if (gathered := _gathered.get()) is not None:
         gathered["guarded"] += cells
     elif cells:
-        logging.getLogger("lexfuse").info(
+        note(
             f"{output}: {cells:,} cell(s) got a leading apostrophe, so that a spreadsheet does not run them;"
             " lexfuse takes it off again, and other formats have none"
         )

@@ -1,6 +1,5 @@
 """A table's header under its title, its row of totals, and a column by the name that a user gave."""
 
-import logging
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -8,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from lexfuse.errors import LexfuseError
+from lexfuse.messages import note
 
 HEAD_ROWS = 50
 # Qualtrics' own columns, whose "question" is their name again. Its older exports call the first one V1.
@@ -53,7 +53,6 @@ def first_row_below(header: Header, rows: Sequence[Sequence[str]]) -> int:
 
 
 def note_title(header: Header, rows: Sequence[Sequence[str]], origin: str) -> None:
-    note = logging.getLogger("lexfuse").info
     if header.known and any(cell.strip() for row in rows[: header.row] for cell in row):
         note(f"{origin}: took row {header.row + 1} as the header, and what is above as a title")
     if extra := first_row_below(header, rows) - header.row - 1:

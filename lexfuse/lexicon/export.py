@@ -1,6 +1,5 @@
 """Other tools' formats. Each holds less than our tables do, and says what it dropped."""
 
-import logging
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -16,6 +15,7 @@ from lexfuse.lexicon.members import usual_side
 from lexfuse.lexicon.provenance import Scale
 from lexfuse.lexicon.scales import label_matrix, polarity
 from lexfuse.lexicon.schema import category_column, polarities, provenance_of
+from lexfuse.messages import note
 
 # A fused polarity is never exactly 0. Below this it is neutral to a format that holds only a sign.
 FUSED_NEUTRAL = 0.05
@@ -34,8 +34,6 @@ _VADERS_OWN = frozenset(
     utterly very wasnt werent without wont wouldnt
     """.split()  # noqa: SIM905
 )
-
-note = logging.getLogger("lexfuse").info
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,6 @@
 """From a SOURCE to the files that it stands for, each as text or as a grid."""
 
 import json
-import logging
 import os
 import re
 import sys
@@ -23,6 +22,7 @@ from lexfuse.io.parquet import read_parquet
 from lexfuse.io.spreadsheets import sheets
 from lexfuse.lexicon.grid import Grid
 from lexfuse.lexicon.syntax import delimited, json_entries
+from lexfuse.messages import note
 
 MAX_FILE_BYTES = 512 << 20
 
@@ -119,7 +119,7 @@ def files_of(source: Any, encoding: str | None = None) -> list[list[File]]:
         return [[replace(file, origin=str(source), path=PurePath("bundled"))]]
     if source == EMOTIONS.stem:
         if Path(source).exists():
-            logging.getLogger("lexfuse").info(f"{source}: is the bundled lexicon; to read your own, give ./{source}")
+            note(f"{source}: is the bundled lexicon; to read your own, give ./{source}")
         return [[replace(file, origin=source) for file in _opened(EMOTIONS, None)]]
     is_folder = source != "-" and Path(source).is_dir()
     groups = _folder(Path(source), encoding, depth=3) if is_folder else [_opened(source, encoding)]
@@ -150,7 +150,7 @@ def _folder(folder: Path, encoding: str | None, depth: int) -> list[list[File]]:
         except UnreadFormat as error:
             if HALF.search(path.name):
                 raise
-            logging.getLogger("lexfuse").info(f"passed over {error}")
+            note(f"passed over {error}")
     return [files]
 
 

@@ -1,6 +1,5 @@
 """Published lexica and users' own lists: each file's entries, and which files make one lexicon."""
 
-import logging
 import re
 from dataclasses import dataclass, replace
 from hashlib import sha256
@@ -23,10 +22,9 @@ from lexfuse.lexicon.provenance import Scale, Source
 from lexfuse.lexicon.recognise import HEAD_CHARACTERS, Layout
 from lexfuse.lexicon.scales import Floats, polarity
 from lexfuse.lexicon.wordlists import shared_name, side_of_file
+from lexfuse.messages import note
 
 _JOINABLE = {Scale("binary"), Scale("classes"), Scale("real")}
-
-note = logging.getLogger("lexfuse").info
 
 
 @dataclass(frozen=True)

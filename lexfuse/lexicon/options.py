@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from lexfuse.errors import LexfuseError, WrongUsage
+from lexfuse.messages import listed
 from lexfuse.text.codes import language_code
 
 OUTPUT_FORMATS = ("parquet", "tsv", "json", "csv", "xlsx", "vader", "afinn", "liwc", "yaml", "lists")
@@ -79,8 +80,3 @@ def refuse_unused(options: ReadOptions, honoured: Collection[str], choices: Sequ
             if name not in honoured:
                 remedy = f"give --{side} some of: {listed(choices)}" if choices else f"leave --{side} out"
                 raise LexfuseError(f"{reading}, and has no category '{name}'; {remedy}")
-
-
-def listed(names: Sequence[str], most: int = 30) -> str:
-    distinct = list(dict.fromkeys(names))
-    return ", ".join(distinct[:most]) + f" and {len(distinct) - most:,} more" * (len(distinct) > most)

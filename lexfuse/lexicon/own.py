@@ -3,7 +3,6 @@
 Whatever the file does not settle is refused with the option that would.
 """
 
-import logging
 import re
 from collections import Counter
 from dataclasses import replace
@@ -29,6 +28,7 @@ from lexfuse.lexicon.own_categories import MARKS, has_columns_of_words, with_cat
 from lexfuse.lexicon.provenance import Scale
 from lexfuse.lexicon.syntax import grouped
 from lexfuse.lexicon.wordlists import side_of_file, word_lists
+from lexfuse.messages import note
 
 _OWN = Adapter(OWN_TABLE, Scale("binary"), label=[], wildcards=True)
 
@@ -196,7 +196,7 @@ def own_scale(values: np.ndarray, origin: str, options: ReadOptions) -> Scale:
         return Scale("real")
     if high == 1 and np.isin(values, (0, 1)).all():
         if low == 0:
-            logging.getLogger("lexfuse").info(f"{origin}: 0 is read as negative; if it is neutral, add --neutral 0")
+            note(f"{origin}: 0 is read as negative; if it is neutral, add --neutral 0")
         return Scale("binary")
     raise LexfuseError(_no_neutral(values, origin))
 

@@ -1,6 +1,5 @@
 """Any SOURCEs to one converted table."""
 
-import logging
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
@@ -16,7 +15,7 @@ from lexfuse.lexicon.adapter import OWN_TABLE, Adapter, adapter_named
 from lexfuse.lexicon.inputs import HALF, File, files_of
 from lexfuse.lexicon.merge import Merged
 from lexfuse.lexicon.native import Portion, lexica_of, portion_of
-from lexfuse.lexicon.options import DEFAULTS, ReadOptions, listed, refuse_unused
+from lexfuse.lexicon.options import DEFAULTS, ReadOptions, refuse_unused
 from lexfuse.lexicon.provenance import Provenance
 from lexfuse.lexicon.recognise import Layout, match, recognise
 from lexfuse.lexicon.scales import described
@@ -24,11 +23,10 @@ from lexfuse.lexicon.schema import CATEGORISED, CONVERTED, with_provenance
 from lexfuse.lexicon.stored import provenance_if_any, stored_table
 from lexfuse.lexicon.stored_lexica import lexica_in
 from lexfuse.lexicon.wordlists import side_of_file
+from lexfuse.messages import listed, note
 
 LexiconSource: TypeAlias = StrPath | pa.Table | Mapping[str, object]
 Stored = tuple[pa.Table, File]
-
-note = logging.getLogger("lexfuse").info
 
 
 def read_lexica(

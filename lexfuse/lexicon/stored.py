@@ -1,7 +1,6 @@
 """Reading the tables that lexfuse writes, also after a trip through a spreadsheet or a data frame."""
 
 import json
-import logging
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -20,6 +19,7 @@ from lexfuse.lexicon.grid import Grid, mask, matches
 from lexfuse.lexicon.inputs import File
 from lexfuse.lexicon.provenance import METADATA_KEY, Provenance
 from lexfuse.lexicon.schema import CATEGORISED, LABEL, fused_schema, provenance_of, with_provenance
+from lexfuse.messages import note
 
 _HEADER = re.compile(r'(?i)[\t,;|] *"?(lexfuse|lexicon)"? *([\t,;|:]|$)', re.MULTILINE)
 _CONVERTED = {"word", "lexicon", "label"}
@@ -126,7 +126,7 @@ def _provenance_cell(cells: pa.Array | None, file: File, grid: Grid, width: int)
     if rows > len(grid):
         if file.delimiter and not file.text.endswith("\n"):
             raise LexfuseError(f"{grid.place(-1)}: is cut off after {len(grid):,} of {rows:,} rows; write it again")
-        logging.getLogger("lexfuse").info(f"{file.origin}: has {len(grid):,} of the {rows:,} rows that were written")
+        note(f"{file.origin}: has {len(grid):,} of the {rows:,} rows that were written")
     return Provenance.from_json(json.dumps(fields), file.origin)
 
 

@@ -1,6 +1,5 @@
 """The lexica in a table that lexfuse wrote. Each is checked and merged again, since anyone may have edited it."""
 
-import logging
 from dataclasses import replace
 
 import numpy as np
@@ -23,8 +22,7 @@ from lexfuse.lexicon.provenance import Category, Provenance, Scale, ScaleKind, S
 from lexfuse.lexicon.scales import Floats, described, label_matrix
 from lexfuse.lexicon.schema import CATEGORISED, LABEL, category_column
 from lexfuse.lexicon.stored import provenance_if_any, rows_of
-
-note = logging.getLogger("lexfuse").info
+from lexfuse.messages import note
 
 
 def lexica_in(

@@ -1,7 +1,6 @@
 """Writing a converted or fused table to a file or standard output."""
 
 import json
-import logging
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -17,6 +16,7 @@ from lexfuse.lexicon import export
 from lexfuse.lexicon.options import OUTPUT_FORMATS
 from lexfuse.lexicon.provenance import METADATA_KEY
 from lexfuse.lexicon.schema import polarities, provenance_of
+from lexfuse.messages import note
 
 _BATCH_ROWS = 50_000
 _EXPORTS = {"vader": export.vader, "afinn": export.afinn, "liwc": export.liwc, "yaml": export.quanteda}
@@ -83,7 +83,7 @@ def _write_lists(table: pa.Table, folder_or_stem: Path, paths: list[Path]) -> No
     with ExitStack() as drafts:
         for path, text in zip(paths, texts, strict=True):
             drafts.enter_context(whole_file(path)).write(text.encode())
-    logging.getLogger("lexfuse").info(f"wrote {paths[0]} and {paths[1]}")
+    note(f"wrote {paths[0]} and {paths[1]}")
 
 
 def _provenance_cell(table: pa.Table, limit: int) -> str:
@@ -91,7 +91,7 @@ def _provenance_cell(table: pa.Table, limit: int) -> str:
     fields = {**json.loads(provenance_of(table).to_json()), "rows": len(table)}
     while len(json.dumps(fields)) > limit and fields["settings"]:
         longest = max(fields["settings"], key=lambda name: len(json.dumps(fields["settings"][name])))
-        logging.getLogger("lexfuse").info(f"dropped the setting {longest}, which is too long for a cell")
+        note(f"dropped the setting {longest}, which is too long for a cell")
         del fields["settings"][longest]
     return json.dumps(fields)
 

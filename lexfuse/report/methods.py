@@ -1,6 +1,5 @@
 """A paragraph for a paper's methods section, and its references."""
 
-import logging
 import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,12 +13,11 @@ from lexfuse.lexicon.adapter import built_in
 from lexfuse.lexicon.loaded import Lexicon
 from lexfuse.lexicon.provenance import Credit, Provenance, Source
 from lexfuse.lexicon.signature import signature
+from lexfuse.messages import note, with_and
 from lexfuse.report.references import References
 from lexfuse.scoring.bundled import bundled_lexicon
 from lexfuse.scoring.routing import routing_signature
 from lexfuse.scoring.scorer import digest
-
-note = logging.getLogger("lexfuse").info
 
 # How one credit of each kind is introduced, and several.
 _KINDS = {
@@ -94,7 +92,7 @@ class Methods:
     def _describe_languages(self, signed: Signed) -> None:
         others = {code: rows for code, rows in (signed.languages or {}).items() if code != "en"}
         if others:
-            counts = _listed([f"{rows:,} in {code}" for code, rows in others.items()])
+            counts = with_and([f"{rows:,} in {code}" for code, rows in others.items()])
             self.sentences.append(f"Texts in other languages ({counts}) were scored with those languages' lexica.")
         if signed.languages is None or (others and signed.stated("languages") != [routing_signature()]):
             note("Rows in other languages had other lexica; for one of those, run `lexfuse cite --language CODE`")
@@ -109,7 +107,7 @@ class Methods:
         sources, cited = [each for each in provenance.sources if each.trust != 0], self.references.cited
         if provenance.kind == "fused":
             kinds = dict.fromkeys(_kind(each) or cited(_credit(each)) for each in sorted(sources, key=_kind))
-            self.sentences.append(f"The lexicon {named} {self._fusion(provenance)} {_listed(list(kinds))}.")
+            self.sentences.append(f"The lexicon {named} {self._fusion(provenance)} {with_and(list(kinds))}.")
         else:
             self.sentences += [f"The lexicon was {cited(_credit(each), named)}." for each in sources]
         self._told.update(each.citation for each in sources if not _kind(each))
@@ -126,7 +124,7 @@ class Methods:
                 "Its calibration turns a text's matches and length into the probabilities of the three classes."
             )
         if rated := provenance.settings.get("calibrated_on"):
-            self.sentences.append(f"It was calibrated on {_listed(list(map(str, rated)))}.")
+            self.sentences.append(f"It was calibrated on {with_and(list(map(str, rated)))}.")
 
     def _is_told(self, credit: Credit) -> bool:
         return (credit.citation or credit.name) in self._told
@@ -145,7 +143,7 @@ class Methods:
 
     def _made_from(self, credits: Sequence[Credit]) -> str:
         kinds = {kind: [self.references.cited(each) for each in credits if each.kind == kind] for kind in _KINDS}
-        return "; ".join(f"{_KINDS[kind][len(cited) > 1]} {_listed(cited)}" for kind, cited in kinds.items() if cited)
+        return "; ".join(f"{_KINDS[kind][len(cited) > 1]} {with_and(cited)}" for kind, cited in kinds.items() if cited)
 
 
 def _scoring(signed: Signed) -> str:
@@ -175,7 +173,3 @@ def _kind(source: Source) -> str:
     if source.format == "labelled":
         return "model-labelled words"
     return "values estimated by a model" if source.derived else ""
-
-
-def _listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))

@@ -1,7 +1,6 @@
 """A word shift as people read it: the largest contributions, and all others as one."""
 
 import json
-import logging
 import math
 import textwrap
 import unicodedata
@@ -14,6 +13,7 @@ from lexfuse.analysis.shifts import MEASURE_KEY, SIDES_KEY
 from lexfuse.errors import WrongUsage
 from lexfuse.io.files import StrPath
 from lexfuse.io.printable import printable
+from lexfuse.messages import note
 from lexfuse.report.canvas import NEGATIVE, NEUTRAL, POSITIVE, canvas
 from lexfuse.report.figures import Figure
 from lexfuse.report.summary import label
@@ -29,7 +29,7 @@ def check_top(top: int) -> None:
 
 def note_shift(table: pa.Table) -> None:
     for line in [*headline(table), _signature(table)]:
-        logging.getLogger("lexfuse").info(line)
+        note(line)
 
 
 def headline(table: pa.Table) -> list[str]:

@@ -11,7 +11,7 @@ import polars as pl
 from lexfuse.errors import LexfuseError
 from lexfuse.lexicon.categories import Categories
 from lexfuse.lexicon.loaded import Lexicon
-from lexfuse.lexicon.options import listed
+from lexfuse.messages import listed
 from lexfuse.scoring.layers import Layer
 from lexfuse.text.rules import Rules
 

@@ -1,7 +1,6 @@
 """What `score` computes for each row, and the tally that it reports."""
 
 import json
-import logging
 import time
 from collections import Counter
 from collections.abc import Mapping
@@ -14,12 +13,10 @@ from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.read import Totals
 from lexfuse.corpus.repeats import SOURCE_ROW
 from lexfuse.io.output import LEXICA_KEY
-from lexfuse.lexicon.options import listed
+from lexfuse.messages import listed, note
 from lexfuse.scoring.division import Division
 from lexfuse.scoring.routing import Router
 from lexfuse.scoring.scorer import Scorer
-
-note = logging.getLogger("lexfuse").info
 
 SIGNATURE_KEY = "lexfuse_signature"
 _SCORED_AS, _ABOUT = "scored as ", "about "

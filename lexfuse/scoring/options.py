@@ -1,15 +1,13 @@
 """How texts are scored, as users state it. Standard library only, so that `--help` is quick."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from lexfuse.errors import LexfuseError
 from lexfuse.io.files import StrPath
+from lexfuse.messages import note
 from lexfuse.text.codes import language_code
 from lexfuse.text.rules import DEFAULT_LANGUAGE, Rules, load_rules, rules_if_any
-
-note = logging.getLogger("lexfuse").info
 
 AVERAGES = ("tokens", "matched")
 UNITS = ("sentence", "paragraph", "document")

@@ -1,7 +1,6 @@
 """The default scorer: each row goes to the bundle of its own language."""
 
 import hashlib
-import logging
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -15,6 +14,7 @@ from numpy.typing import NDArray
 from lexfuse.corpus.repeats import SOURCE_ROW
 from lexfuse.data import CLUES, DIGESTS, bundled_fusion
 from lexfuse.lexicon.loaded import Lexicon
+from lexfuse.messages import note
 from lexfuse.scoring.batches import utf8_of
 from lexfuse.scoring.bundled import bundled_lexicon
 from lexfuse.scoring.detection import CODES, ENGLISH, UNLISTED
@@ -24,8 +24,6 @@ from lexfuse.scoring.parts import ROW
 from lexfuse.scoring.scorer import COLUMNS, Scorer, Settings
 from lexfuse.text.codes import language_code
 from lexfuse.text.rules import rules_if_any
-
-note = logging.getLogger("lexfuse").info
 
 RowNumbers = NDArray[np.intp]
 

@@ -1,6 +1,5 @@
 """Topics and their terms, from whatever `--about` was given."""
 
-import logging
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -13,8 +12,7 @@ import polars as pl
 from lexfuse.corpus.memory import as_table
 from lexfuse.errors import LexfuseError
 from lexfuse.io.files import StrPath
-
-note = logging.getLogger("lexfuse").info
+from lexfuse.messages import note
 
 About: TypeAlias = StrPath | Sequence[str] | Mapping[str, str | Sequence[str]]
 
