@@ -112,7 +112,7 @@ class Job:
         skipped = f", {totals.skipped:,} bad rows skipped" if totals.skipped else ""
         rows = tally["parts"] if self.division else totals.rows
         note(f"{rows:,} row{'s' * (rows != 1)}{coverage}{skipped}, {time.monotonic() - self.started:.1f} s")
-        counts = tally.most_common()
+        counts = sorted(tally.items(), key=lambda each: (-each[1], each[0]))
         languages = {key.removeprefix(_SCORED_AS): rows for key, rows in counts if key.startswith(_SCORED_AS)}
         if languages.keys() - {"en"}:
             note(f"Rows by language: {', '.join(f'{code} {rows:,}' for code, rows in languages.items())}")

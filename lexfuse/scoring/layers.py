@@ -134,10 +134,11 @@ def _values(layer: Layer) -> np.ndarray:
     return np.append(np.nan, whole).astype(np.float32)
 
 
-def _spelling_settings(layer: Layer) -> tuple[int, int, bool]:
+def _spelling_settings(layer: Layer) -> tuple[int, int, bool, bool]:
     stems = (layer.lexicon.words[row] for row in np.flatnonzero(layer.lexicon.wildcard))
     longest_stem, longest_prefix = (WIDTH * max(map(len, each), default=0) for each in (stems, layer.rules.prefixes))
-    return longest_stem, longest_prefix, layer.rules.optional_accents
+    has_bare_prefixes = any(not each.endswith("'") for each in layer.rules.prefixes)
+    return longest_stem, longest_prefix, has_bare_prefixes, layer.rules.optional_accents
 
 
 def _scales(layer: Layer) -> tuple[float, ...]:

@@ -23,6 +23,7 @@ from lexfuse.scoring.pieces import (
     Pieces,
 )
 from lexfuse.scoring.tables import (
+    BARE_PREFIXES,
     CONTRACTED,
     ENTRY,
     FIRST_HALF,
@@ -61,7 +62,7 @@ def tokenise(chars: Array, pieces: Pieces, piece_count: int, terms: Array, layer
     for piece in range(piece_count):
         pieces.term[piece] = find(terms, pieces.key[piece])
     count = 0
-    respells_any_word = layer[LONGEST_PREFIX] + layer[OPTIONAL_ACCENTS] > 0
+    respells_any_word = layer[BARE_PREFIXES] + layer[OPTIONAL_ACCENTS] > 0
     piece = -1
     while True:
         first = piece + 1
@@ -82,7 +83,7 @@ def tokenise(chars: Array, pieces: Pieces, piece_count: int, terms: Array, layer
         if not term & LISTED and kind == FACE:
             key = _simpler_face(chars, start, stop, terms)
             term = find(terms, key)
-        if not term & LISTED and (kind == ODD_WORD or (kind == WORD and respells_any_word)):
+        if not term & LISTED and (kind == ODD_WORD or (kind == WORD and _may_be_respelled(chars, start, stop, layer))):
             count = _fall_back(chars, start, stop, kind, terms, layer, tokens, count)
         else:
             flags = COUNTED if kind <= FACE else 0
@@ -108,6 +109,15 @@ def _copy_plain(
             return piece
         count = _put(tokens, count, pieces.start[piece], stop, kind, flags, pieces.key[piece], term)
     return piece_count
+
+
+@hot_step
+def _may_be_respelled(chars: Array, start: int, stop: int, layer: Array) -> bool:
+    """Whether a word of letters alone may be listed without its accents, or without a prefix."""
+    traits = 0
+    for at in range(start, stop * layer[OPTIONAL_ACCENTS]):
+        traits |= chars[at]
+    return layer[BARE_PREFIXES] + (traits & ACCENT) != 0
 
 
 @hot_step
@@ -196,7 +206,7 @@ def _simpler_word(chars: Array, start: int, stop: int, kind: int, terms: Array, 
     """The key of the first spelling that is listed, or 0."""
     accents = ACCENT if layer[OPTIONAL_ACCENTS] else 0
     spellings = (0, _ANY_RUN), (accents, _ANY_RUN), (JOINT, _ANY_RUN), (accents, 2), (accents, 1)
-    for spelling in range(len(spellings) if kind == ODD_WORD else 2):
+    for spelling in range(len(spellings) if kind == ODD_WORD else 1 + (accents != 0)):
         dropped, longest_run = spellings[spelling]
         key = _key_without(chars, start, stop, dropped, longest_run, 3)
         if find(terms, key) & LISTED:
