@@ -21,7 +21,7 @@ from lexfuse.text.rules import Rules
 
 # What is left of a word's weight for each token, each mark such as a comma, each word such as "but" and each end of a
 # sentence between it and a mention; and the weight under which it no longer counts. Fitted by tools/fit_fading.py.
-FADING = (0.91, 0.65, 0.3, 0.1, 0.02)
+FADING = (0.91, 0.5, 0.4, 0.1, 0.02)
 MAX_TERM = 200  # Characters. A longer target is no name of anything, and is never found.
 _UNITS = dict(zip(UNITS, (tables.SENTENCE, tables.PARAGRAPH, tables.DOCUMENT), strict=True))
 
