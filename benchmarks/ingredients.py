@@ -3,7 +3,8 @@
     python -m benchmarks.ingredients SOURCE... --dataset DATASET... [--anonymous] [--words RATINGS]
 
 Figures are as in `benchmarks.quality`. --anonymous first turns each source into a two-column list of no known format.
---words adds the correlation with a lexicon of ratings, on the words that two or more sources list.
+--words adds the correlation with a lexicon of ratings, on the words that two or more sources list, those that
+correct a fusion aside.
 """
 
 import csv
@@ -27,7 +28,7 @@ from lexfuse.fusion.pooling import Interpretation, Pooling
 from lexfuse.fusion.posterior import polarity_of
 from lexfuse.fusion.training import Run
 from lexfuse.fusion.views import vocabulary_of
-from lexfuse.fusion.votes import votes_of
+from lexfuse.fusion.votes import revises, votes_of
 from lexfuse.lexicon.adapter import OWN_TABLE
 from lexfuse.lexicon.loaded import FAINT_IN_A_FUSION, Lexicon
 from lexfuse.lexicon.loading import lexica_of_table, load_lexica
@@ -91,7 +92,8 @@ def main(sources: tuple[str, ...], datasets: tuple[str, ...], anonymous: bool, w
     show(datasets, ((n, [correlation(f(t["text"])["polarity"].fill_null(0), t) for t in tests]) for n, f in scorers))
     if words:
         vocabulary, rated = vocabulary_of(table), next(lexica_of_table(lexfuse.convert(words)))
-        confirmed = {vocabulary.words[row] for row in np.flatnonzero(vocabulary.listed.sum(axis=1) > 1)}
+        lexica = vocabulary.listed[:, [not revises(view.source) for view in vocabulary.views]]
+        confirmed = {vocabulary.words[row] for row in np.flatnonzero(lexica.sum(axis=1) > 1)}
         ratings = {word: value for word, value in zip(rated.words, rated.values, strict=True) if word in confirmed}
         print_table({"": name, **word_agreement(lexicon, ratings)} for name, lexicon, _ in found)
 
