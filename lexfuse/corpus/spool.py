@@ -1,6 +1,6 @@
 """Rows set aside until the last one has shown what the header and the types must be."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import IO, Any
@@ -26,6 +26,7 @@ class Field:
     types: set[pa.DataType] = field(default_factory=set)
     shape: Shape = field(default_factory=dict)
     is_json: bool = False
+    of_cells: bool = False  # From a sheet or a CSV, where a number among texts is just another answer.
 
     @property
     def own_type(self) -> pa.DataType | None:
@@ -51,6 +52,7 @@ def pack(rows: Rows, computed: pl.DataFrame) -> Packed:
         arrays.append(values.to_arrow() if isinstance(values, pl.Series) else values)
         is_json = isinstance(column, JsonText)
         fields[name] = Field(set(), shape_of(values), True) if is_json else Field({arrays[-1].type})
+        fields[name].of_cells = rows.first is not None
         schema.append(pa.field(name, arrays[-1].type, metadata=JSON_TEXT if is_json else None))
     ours = computed.to_arrow()
     table = pa.Table.from_arrays([*arrays, *ours.columns], schema=pa.schema([*schema, *ours.schema]))
@@ -66,10 +68,10 @@ class HeaderChanged(Exception):
 
 
 class Spool:
-    """JSON of a type that the output never `holds` stays as the input spelled it."""
+    """JSON of a type that this `kind` of output does not hold stays as the input spelled it."""
 
-    def __init__(self, file: IO[bytes], keep: tuple[str, ...] | None, holds: Callable[[Any], bool]) -> None:
-        self.file, self.holds, self.sizes, self.ours = file, holds, list[int](), 0
+    def __init__(self, file: IO[bytes], keep: tuple[str, ...] | None, kind: str = "parquet") -> None:
+        self.file, self.kind, self.sizes, self.ours = file, kind, list[int](), 0
         self.fields = {name: Field() for name in keep or ()}
 
     def add(self, packed: Packed) -> None:
@@ -81,6 +83,7 @@ class Spool:
             known.types |= new.types
             known.shape |= new.shape
             known.is_json |= new.is_json
+            known.of_cells |= new.of_cells
         jsontext.check_width(sum(each.is_json for each in self.fields.values()))
 
     def tables_so_far(self, batches: Iterator[Packed]) -> Iterator[pa.Table]:
@@ -109,9 +112,13 @@ class Spool:
 
     def _columns(self) -> dict[str, Any]:
         """Each field's own Arrow type, or else the polars type of its JSON, or else None."""
-        dtypes = {name: dtype_of(known.shape) for name, known in self.fields.items()}
-        held = {name: dtype for name, dtype in dtypes.items() if dtype is not None and self.holds(dtype)}
-        return {name: known.own_type or held.get(name) for name, known in self.fields.items()}
+        return {name: known.own_type or self._held(known) for name, known in self.fields.items()}
+
+    def _held(self, known: Field) -> Any:
+        if (dtype := dtype_of(known.shape)) is None:  # Quotes tell 1 from "1", but cells make no such difference.
+            return pl.String if known.of_cells or self.kind != "parquet" else None
+        is_held = {"parquet": True, "xlsx": not dtype.is_nested()}.get(self.kind, dtype == pl.String)
+        return dtype if is_held else None
 
     def _table(self, table: pa.Table, columns: dict[str, Any]) -> pa.Table:
         (theirs, ours), arrays = self._unpacked(table), []

@@ -75,7 +75,7 @@ def appended_table(
 
     reading = _reading(corpora, compute, options, wanted, _pack)
     with tempfile.TemporaryFile() as file:
-        spool = Spool(file, reading.request.keep, lambda dtype: True)
+        spool = Spool(file, reading.request.keep)
         for packed in reading:
             spool.add(packed)
         return pa.concat_tables(spool.tables()).replace_schema_metadata(dict(metadata or {})), reading.totals
@@ -126,13 +126,10 @@ def _write_with_header(reading: Reading[Any], kind: str, output: StrPath, metada
     from lexfuse.corpus.writers import write_rows
     from lexfuse.io.writers import check_sheet, check_sheet_rows
 
-    holds = {"parquet": lambda dtype: True, "xlsx": lambda dtype: not dtype.is_nested()}.get(
-        kind, lambda dtype: dtype == pl.String
-    )
     # Beside the output, as the folder for temporary files is often small, or in memory.
     target, batches = replaced_file(output), iter(reading)
     with explained(output), tempfile.TemporaryFile(dir=target and target.parent) as file:
-        spool = Spool(file, reading.request.keep, holds)
+        spool = Spool(file, reading.request.keep, kind)
         if target and kind != "xlsx":  # A file can be begun again, so it is written while the rows are scored.
             with suppress(HeaderChanged):
                 write_rows(spool.tables_so_far(batches), output, kind, metadata)

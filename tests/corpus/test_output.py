@@ -119,7 +119,7 @@ def test_files_of_different_formats_share_a_header(append, save):
     assert cells(append(first, second, name="out.tsv"), "\t") == [
         ["id", "text", "note", "tokens"],
         ["1", "a", "", "1"],
-        ['"2"', "b", "n", "1"],
+        ["2", "b", "n", "1"],
     ]
 
 

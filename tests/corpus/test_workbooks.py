@@ -1,6 +1,7 @@
 import csv
 
 import openpyxl
+import polars as pl
 import pytest
 
 from lexfuse import LexfuseError
@@ -94,3 +95,14 @@ def test_a_workbook_of_excel_97(append, fixtures):
         {"sheet": "North", "id": 1, "text": "très bon", "day": "2024-05-06", "paid": True, "tokens": 8},
         {"sheet": "South", "id": 2.5, "text": "плохо", "day": None, "paid": False, "tokens": 5},
     ]
+
+
+def test_one_number_among_the_answers_leaves_the_others_as_they_were(append, workbook):
+    path = workbook(Survey=[["text", "age"], ['a "fine"\nday', 41], [5, "rather not say"]])
+    expected = [['a "fine"\nday', "41"], ["5", "rather not say"]]
+    with append(path, name="out.csv").open(newline="") as file:
+        assert [row[:2] for row in csv.reader(file)][1:] == expected
+    assert [list(row[:2]) for row in openpyxl.load_workbook(append(path, name="out.xlsx")).active.values][
+        1:
+    ] == expected
+    assert [list(row[:2]) for row in pl.read_parquet(append(path, name="out.parquet")).rows()] == expected
