@@ -22,6 +22,8 @@ from lexfuse.messages import note
 from lexfuse.progress import Progress
 
 _COUNTS = ("tokens", "matched")
+# The parts of polarity. Where a dictionary has categories of these names, `--category` means those.
+_PARTS = ("positive", "negative")
 _PROBABILITIES = ("p_negative", "p_positive")
 # What statistics programs put in an empty cell. Under a lexicon with no range, a score may be 9 or 99.
 _CODES = [-99.0, 999.0, -999.0, 9999.0, -9999.0]
@@ -83,7 +85,7 @@ class ScoredRows:
 
     def _remedy(self, error: MissingField) -> str:
         if meant := self._columns_meant(error.names):
-            return f"a pipe is read only once, so name whole columns, as in --category {','.join(meant[:2])}"
+            return _whole_columns(meant)
         if self.of_categories:
             return "give --category a column that `lexfuse score --categories` wrote, such as emotions_anger"
         if "tokens" in error.names:
@@ -93,20 +95,24 @@ class ScoredRows:
     def _columns_meant(self, names: list[str]) -> list[str]:
         """Categories follow `scored_as`. They answer to their own names and to patterns, and stand in for polarity."""
         offered = names[names.index("scored_as") + 1 :] if "scored_as" in names else names * self.of_categories
-        meant = [
-            [pick] if find_column(names, pick) is not None else _fitting(offered, pick)
-            for pick in (self.values.values() if self.of_categories else ["*"])
-        ]
+
+        def columns_of(pick: str) -> list[str]:
+            own = [] if find_column(names, pick) is None else [pick]
+            return (_fitting(offered, pick) or own) if pick.lower() in _PARTS else (own or _fitting(offered, pick))
+
+        meant = list(map(columns_of, self.values.values() if self.of_categories else ["*"]))
         columns = [name for each in meant for name in each]
         return columns if all(meant) and columns != list(self.values.values()) else []
 
     def _load(self, frame: pl.DataFrame, rows: Rows) -> pl.DataFrame:
         first = self.reading.inputs[0]
         is_start = not self.reading.totals.rows and frame["_file"].head(1).str.starts_with(first.name).all()
-        may_restart = is_start and all(each.size is not None or not each.files for each in self.reading.inputs)
-        is_lacking = any(name not in rows.strings for name in self.values.values())
-        if may_restart and is_lacking and (meant := self._columns_meant(rows.names())):
-            raise OtherColumns(*meant)
+        may_restart = all(each.size is not None or not each.files for each in self.reading.inputs)
+        is_unsure = any(name not in rows.strings or name.lower() in _PARTS for name in self.values.values())
+        if is_start and is_unsure and (meant := self._columns_meant(rows.names())):
+            if may_restart:
+                raise OtherColumns(*meant)
+            raise LexfuseError(f"{first.name}: {_whole_columns(meant)}")
         self.textual.update(key for key, name in self.by.items() if _holds_text(rows.carried.get(name)))
         columns = {key: group_labels(frame[name]) for key, name in self.labels.items()}
         columns |= {key: frame[name] for key, name in self.values.items()}
@@ -160,6 +166,10 @@ class ScoredRows:
             note(f"Skipped {found} {problem}")
             self._skipped += 1
         return rows.with_columns(new.alias(column)).filter(~bad)
+
+
+def _whole_columns(meant: list[str]) -> str:
+    return f"a pipe is read only once, so name whole columns, as in --category {','.join(meant[:2])}"
 
 
 def _fitting(names: list[str], pick: str) -> list[str]:

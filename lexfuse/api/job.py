@@ -28,7 +28,9 @@ def job_of(
     if model is None:
         is_general = language_field and not isinstance(lexicon, Scorer) and as_list(lexicon) == as_list(None)
         chosen = compiled(None if is_general else lexicon, text, options, explain)
-        return _by_language(chosen, language_field) if language_field else Job(chosen.signature, chosen)
+        if language_field:
+            return _by_language(chosen, language_field)
+        return Job(chosen.signature, chosen, is_language_given=text.language is not None)
     if names_lexicon(lexicon) or language_field or _has_settings(text, options, explain):
         raise WrongUsage("--model scores without a lexicon or text rules; leave out either it or them")
     from lexfuse.authorship.saved import load_model

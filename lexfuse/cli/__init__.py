@@ -7,6 +7,7 @@ import logging
 import os
 import signal
 import sys
+from collections import Counter
 from importlib import import_module
 from typing import Any
 
@@ -50,6 +51,18 @@ class Commands(click.Group):
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
         return getattr(import_module(f"lexfuse.cli.{name}"), name) if name in COMMANDS else None
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        """Click would keep only the last of `--override a.csv --override b.csv`, without a word."""
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            inner = click.Context(command, ctx, name)
+            for option, count in Counter(command.make_parser(inner).parse_args(list(rest))[2]).items():
+                if count > 1 and isinstance(option, click.Option) and not (option.multiple or option.is_flag):
+                    raise click.UsageError(f"{option.opts[-1]} is given {count} times, and takes one value", inner)
+        return name, command, rest
 
     def invoke(self, ctx: click.Context) -> Any:
         LOGGER.handlers = [Notes()]

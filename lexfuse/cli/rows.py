@@ -1,6 +1,7 @@
 """Scores on a terminal, printed as they arrive."""
 
 import json
+import re
 import shutil
 from itertools import dropwhile
 from os.path import commonprefix
@@ -99,7 +100,7 @@ def _fitted(records: list[dict[str, Any]]) -> dict[str, int]:
 
 def _explained(record: dict[str, Any]) -> str:
     polarity = "" if record.get("polarity") is None else _coloured(f"{record['polarity']:+.3f}", record["polarity"], 0)
-    text = "".join(_coloured(printable(piece["text"].replace("\n", " ")), piece["value"]) for piece in record["pieces"])
+    text = "".join(_coloured(printable(re.sub(r"\s+", " ", each["text"])), each["value"]) for each in record["pieces"])
     found = [*(record["matches"] or ()), *record["category_matches"]]
     text = f"[{printable(record['about'] or '')}] {text}" if "mentions" in record and "about" in record else text
     by_category: dict[str, list[str]] = {}

@@ -138,6 +138,8 @@ class Reading(Generic[Result]):
         return sum(sizes) if len(sizes) == len(self.inputs) else None
 
     def _check(self, needed: Sightings) -> None:
+        if not needed.rows and len(self.inputs) > 1:  # As the scores of an empty shard, which have no fields of its.
+            return
         if self.request.text in needed.lacking:
             needed.remedy = "name the one with the text in --text-field (plain text needs --input-format lines)"
         needed.check()

@@ -103,7 +103,8 @@ def _struct_without(values: pl.Series, field: str) -> pl.Series | None:
 def _continued(computed: pl.DataFrame, before: Passages) -> pl.DataFrame:
     """Parts and offsets counted from the start of the file."""
     in_match = pl.element().struct.with_fields(pl.field(["start", "end"]) + before.characters)
-    lists = [name for name, dtype in computed.schema.items() if isinstance(dtype, pl.List)]
+    inner = {name: dtype.inner for name, dtype in computed.schema.items() if isinstance(dtype, pl.List)}
+    lists = [name for name, dtype in inner.items() if isinstance(dtype, pl.Struct) and "start" in dtype.to_schema()]
     return computed.with_columns(
         pl.col("part") + before.parts,
         pl.col("start", "end") + before.characters,

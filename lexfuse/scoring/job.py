@@ -15,11 +15,12 @@ from lexfuse.corpus.repeats import SOURCE_ROW
 from lexfuse.io.output import LEXICA_KEY
 from lexfuse.messages import listed, note
 from lexfuse.scoring.division import Division
-from lexfuse.scoring.routing import Router
+from lexfuse.scoring.routing import Router, foreign_shares
 from lexfuse.scoring.scorer import Scorer
 
 SIGNATURE_KEY = "lexfuse_signature"
-_SCORED_AS, _ABOUT = "scored as ", "about "
+_SCORED_AS, _ABOUT, _FOREIGN = "scored as ", "about ", "foreign "
+_NOTABLE_SHARE = 0.1  # Of the texts. In an English corpus, under 1% look foreign.
 
 
 class Predictor(Protocol):
@@ -42,6 +43,7 @@ class Job:
     scorer: Scorer | None = None
     model: Predictor | None = None
     language_field: str | None = None
+    is_language_given: bool = False
     division: Division = field(default_factory=Division)
     tallies: list[Mapping[str, int]] = field(default_factory=list)  # One for each batch; appending is thread-safe.
     started: float = field(default_factory=time.monotonic)
@@ -101,6 +103,11 @@ class Job:
         if isinstance(self.scorer, Router):
             languages = scores["scored_as"].drop_nulls().value_counts().iter_rows()
             tally |= {_SCORED_AS + code: rows for code, rows in languages} | {"unread": scores["tokens"].null_count()}
+        elif self.scorer and not (self.is_language_given or self.tallies):
+            shares = {
+                code: share for code, share in foreign_shares(frame["text"]).items() if code != self.scorer.language
+            }
+            tally |= {_FOREIGN + code: 1 for code in shares if sum(shares.values()) >= _NOTABLE_SHARE}
         self.tallies.append(tally)
         return scores
 
@@ -122,6 +129,11 @@ class Job:
             note(f"{'Parts' if self.division.unit else 'Texts'} that mention no topic, left out: {unmentioned:,}")
         if absent := [topic for topic in self.division.topics or () if not tally[_ABOUT + topic]]:
             note(f"Never mentioned: {listed(absent)}. A term matches whole words, unless it ends in *")
+        if self.scorer and (foreign := [key.removeprefix(_FOREIGN) for key in tally if key.startswith(_FOREIGN)]):
+            note(
+                f"Texts in other languages ({listed(foreign, 5)}) were scored as {self.scorer.language}. If the lexicon"
+                " is in theirs, give --language; if not, `lexfuse extend` carries it over"
+            )
         if tally["unread"]:
             note(
                 f"Rows in a language that has no bundle, left without scores: {tally['unread']:,}. "

@@ -2,6 +2,7 @@
 
 import hashlib
 import threading
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
@@ -29,7 +30,7 @@ RowNumbers = NDArray[np.intp]
 
 # If no more than one row in so many is foreign, they are scored sooner one by one than in a batch for each language.
 _STRAYS = 300
-_SAMPLED_ROWS = 200
+_SAMPLED_ROWS, _SAMPLED_CHARACTERS = 200, 300
 
 
 class Router(Scorer):
@@ -132,13 +133,18 @@ class Router(Scorer):
 
 def foreign_language(texts: pl.Series) -> str | None:
     """The language that most of the texts are clearly in, if it is not English and has a name."""
-    sample = texts.gather_every(len(texts) // _SAMPLED_ROWS + 1)
-    found = Router(Lexicon.of([]), Settings()).languages(sample)
-    for language, rows in found.value_counts().iter_rows():
-        if 2 * rows > len(sample) and language not in (CODES[ENGLISH], CODES[UNLISTED]):
+    for language, share in foreign_shares(texts).items():
+        if share > 0.5:
             note(f"Most of the texts are in the language {language}; if they are not, give --language")
-            return str(language)
+            return language
     return None
+
+
+def foreign_shares(texts: pl.Series) -> dict[str, float]:
+    """The share of a sample of the texts that is clearly in each named language but English, the largest first."""
+    sample = texts.gather_every(len(texts) // _SAMPLED_ROWS + 1).str.head(_SAMPLED_CHARACTERS)
+    found = Counter(Router(Lexicon.of([]), Settings()).languages(sample)).most_common()
+    return {code: rows / len(sample) for code, rows in found if code not in (CODES[ENGLISH], CODES[UNLISTED])}
 
 
 def routing_signature() -> str:

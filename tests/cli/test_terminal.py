@@ -45,3 +45,9 @@ def test_nor_do_those_in_a_lexicon(at_terminal, to):
     shown = at_terminal('{"a\\u001b]b\\u009bc": 0.5, "sad": -0.5}', "convert", "-", "--to", to)
     assert "sad" in shown
     assert not re.search("\x1b|\x9b", shown)
+
+
+def test_the_parts_of_a_text_file_are_explained(at_terminal, cafe, tmp_path):
+    (book := tmp_path / "book.txt").write_bytes(b"A tasty\r\ntea.\r\n\r\n\x0cThe end.\r\n")
+    shown = click.unstyle(at_terminal("", "score", book, "-l", cafe, "--unit", "document", "--explain"))
+    assert "A tasty tea. The end." in shown
