@@ -214,7 +214,8 @@ def _repaired(text: str) -> str:
 
 def _restore_offsets(listed: Ints, owners: Ints, texts: Utf8, repaired: dict[int, str]) -> None:
     """Make the listed offsets point into the texts as given. Repair leaves ASCII alone, so that anchors the rest."""
-    for row, text in repaired.items():
+    starts, stops = (np.searchsorted(owners, [*repaired], side) for side in ("left", "right"))
+    for (row, text), start, stop in zip(repaired.items(), starts, stops, strict=True):
         given, mended = (
             np.frombuffer(each.encode("utf-32-le", "surrogatepass"), np.int32) for each in (texts.text(row), text)
         )
@@ -227,5 +228,5 @@ def _restore_offsets(listed: Ints, owners: Ints, texts: Utf8, repaired: dict[int
             np.ravel([each[: min(len(old), len(new))]] * 2, "F") + np.resize([0, 1], 2 * min(len(old), len(new)))
             for each in (old, new)
         )
-        offsets = listed[slice(*np.searchsorted(owners, [row, row + 1]))]
+        offsets = listed[start:stop]
         offsets[:] = np.interp(places[offsets], [0, *places[new], places[-1]], [0, *old, len(given)]).round()
