@@ -26,7 +26,8 @@ from lexfuse.messages import listed, note
 from lexfuse.progress import Progress
 from lexfuse.text.rules import Rules, rules_if_any
 
-FREEDOM = Freedom(spread=0.18, spread_by_strength=0.2)
+
+FREEDOM = Freedom(spread=0.22, spread_by_strength=0.2, settled_share=5e-4)
 
 
 def categorised_sample(
@@ -82,6 +83,8 @@ class CategoryInduction:
                 f"{self.origin}: has {len(texts)} labelled texts; give at least {MIN_ROWS}, or better hundreds"
             )
         start, started_from = self._start()
+        if started_from:
+            note(f"{name}: starts from the same categories of {listed([each.name for each in started_from])}")
         terms = self._free(common_terms(texts, published=pl.Series(start.words, dtype=pl.String))["term"], start)
         if terms.is_empty():
             raise LexfuseError(f"{self.origin}: no word occurs in enough different texts; check --text-field")
@@ -125,6 +128,7 @@ class CategoryInduction:
             held -= set(self.general["word"].filter(self.general["formulas_label"].is_valid()).to_pylist())
         grammar = function_words(self.language, self.rules, polarities)
         barred = held | grammar
+        terms = terms.filter(~terms.str.contains(r"'(?:m|s|re|ve|ll|d)\b"))  # "I'm" and "we'll" are grammar too.
         return pl.Series(
             [term for term in terms if barred.isdisjoint([term, *term.split()])][:MAX_TERMS], dtype=pl.String
         )

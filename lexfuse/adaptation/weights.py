@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from lexfuse.adaptation.learning import Freedom, TermValues, learn
 from lexfuse.adaptation.regression import TextLabels
+from lexfuse.lexicon.loaded import FAINT_IN_A_FUSION
 from lexfuse.lexicon.provenance import Category, Provenance, Source
 from lexfuse.lexicon.scales import Floats
 from lexfuse.lexicon.schema import CATEGORISED, with_provenance
@@ -16,8 +17,8 @@ from lexfuse.text.frequencies import common_words
 from lexfuse.text.rules import Rules
 
 # A weight is kept if it is at least this large, and this share of the term's largest.
-LEAST_WEIGHT = 0.05
-LEAST_SHARE = 0.2
+LEAST_WEIGHT = FAINT_IN_A_FUSION
+LEAST_SHARE = 0.15
 # A language's commonest words are its grammar, but for those with this much polarity.
 FUNCTION_WORDS = 100
 FELT = 0.3

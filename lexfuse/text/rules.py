@@ -108,7 +108,7 @@ class Rules:
         """
 
         def adapted(rule: Rule) -> Rule:
-            factors = rule.on_negative or rule.factors
+            factors = rule.factors if rule.family == "negation" else rule.on_negative or rule.factors
             ahead = min(rule.ahead, _CANCELS_WITHIN) if min(factors) <= 0 else rule.ahead
             return replace(rule, ahead=ahead, factors=factors, on_negative=())
 

@@ -5,6 +5,7 @@
 CORPORA is laid out as for the English bundle. CACHE keeps the words' embeddings. docs/emotions.md gives the method.
 """
 
+import hashlib
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -148,8 +149,10 @@ class Makings:
     def table(self, rows: pl.DataFrame) -> pa.Table:
         taught_by = [each for each in credits.LABELLED if each.name in ("GoEmotions", "XED")]
         made_from = (*taught_by, MODEL, WORDFREQ, *(each for each in credits_of(self.bundle) if each.citation))
-        source = replace(own_source(EMOTIONS.stem, "learned"), built_from=made_from)
-        return categories_table(self.legible(self.fitted(rows)), emotion_labels.EMOTIONS, source, RULES, {})
+        terms = self.legible(self.fitted(rows))
+        digest = hashlib.sha256(repr(terms.words).encode() + terms.values.tobytes()).hexdigest()
+        source = replace(own_source(EMOTIONS.stem, "learned"), built_from=made_from, sha256=digest)
+        return categories_table(terms, emotion_labels.EMOTIONS, source, RULES, {})
 
 
 def _unit(vectors: np.ndarray) -> Vectors:
@@ -166,7 +169,8 @@ def _rows(terms: TermValues, words: Sequence[str]) -> Floats:
 @click.argument("corpora", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("cache", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def main(corpora: Path, cache: Path) -> None:
-    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    logging.basicConfig(format="%(message)s")
+    teacher.log.setLevel(logging.INFO)
     write_lexicon(Makings(corpora, cache).table(emotion_labels.labelled(corpora)), EMOTIONS)
 
 

@@ -1,0 +1,128 @@
+"""The bundled emotions. Their exact weights change with each rebuild, and are not pinned."""
+
+import polars as pl
+import pytest
+
+import lexfuse
+from lexfuse.data import BUNDLED_FUSION, EMOTIONS
+from lexfuse.lexicon.schema import provenance_of
+
+CLEAR = {
+    "anger": "furious annoyed livid outraged 😡 🤬",
+    "disgust": "disgusting gross revolting yuck 🤮 🤢",
+    "fear": "afraid terrified worried panicking 😨 😰",
+    "joy": "happy delighted thrilled laughing 😊 🥳 :)",
+    "sadness": "sad heartbroken grieving lonely 😢 💔 :(",
+    "surprise": "surprised astonished unexpected wow 😮 🤯",
+}
+GRAMMAR = """
+the a an and or but if of to in on at by for with from off down away against about i me my you your he she it we they
+this that is are was were be been have had do did will would can could not no never don't didn't what why who how when
+very so too just yes
+"""
+
+
+@pytest.fixture(scope="module")
+def score():
+    return lexfuse.scorer("emotions")
+
+
+@pytest.fixture(scope="module")
+def cells():
+    return pl.DataFrame(lexfuse.convert("emotions", categories=True)).with_columns(weight=pl.col("label").list.first())
+
+
+def felt(score, text):
+    scores = score(text)
+    return {name: scores[f"emotions_{name}"] for name in CLEAR if scores[f"emotions_{name}"]}
+
+
+@pytest.mark.parametrize("emotion", CLEAR)
+def test_a_clear_word_or_emoji_has_its_own_emotion_above_all(emotion, score):
+    for word in CLEAR[emotion].split():
+        found = felt(score, word)
+        assert found.pop(emotion) > max([0.45, *found.values()]), word
+
+
+def test_no_word_is_plainly_both_joy_and_an_unpleasant_emotion_and_none_is_faint(cells):
+    weighty = cells.filter(pl.col("weight") != 0)
+    assert weighty["weight"].is_between(0.039, 1).all()
+    weighty = weighty.filter(pl.col("weight") > 0.35)
+    unpleasant = weighty.filter(~pl.col("category").is_in(["joy", "surprise"]))
+    assert set(weighty.filter(category="joy")["word"]) & set(unpleasant["word"]) == set()
+
+
+def test_grammar_and_plain_things_carry_nothing(score):
+    plain = "table garage oven cylinder meeting noon room window paper road"
+    assert [word for word in (GRAMMAR + plain).split() if felt(score, word)] == []
+
+
+def test_names_and_groups_of_people_carry_nothing(score):
+    bundle = pl.read_parquet(BUNDLED_FUSION)
+    held = bundle.filter(pl.col("groups_label").is_not_null() | pl.col("names_label").is_not_null())["word"]
+    words = [*held, "homosexuals", "islamist", "homeless", "obese", "addicts"]
+    totals = score(words).select(pl.sum_horizontal("^emotions_.*$")).to_series()
+    assert {"muslim", "gay", "trump", "happy meal"} <= set(words)
+    assert [word for word, total in zip(words, totals, strict=True) if total] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "emotions"),
+    [
+        ("I am not afraid", set()),
+        ("I am no longer afraid", set()),
+        ("We weren't at all surprised", set()),
+        ("I met Joy", set()),
+        ("I am too terrified", {"fear"}),
+        ("I have never been so terrified", {"fear"}),
+        ("I did not hear a thing and was terrified", {"fear"}),
+        ("I was relieved and delighted", {"joy"}),
+        ("I am not happy", {"anger", "sadness"}),
+    ],
+)
+def test_context_counts(text, emotions, score):
+    assert set(felt(score, text)) == emotions
+
+
+def test_an_intensifier_adds_and_plain_counts_every_word(score):
+    assert score("very afraid")["emotions_fear"] > score("was afraid")["emotions_fear"]
+    assert lexfuse.scorer("emotions", plain=True)("not afraid")["emotions_fear"] > 0
+
+
+def test_it_is_a_source_in_every_command(run, tmp_path):
+    posts = tmp_path / "posts.csv"
+    posts.write_text("side,text\na,I am furious\na,livid\nb,I am here\nb,calm\n", encoding="utf-8")
+    for arguments, said in [
+        (["score", posts, "-l", "bundled", "-l", "emotions"], "emotions_surprise"),
+        (["lookup", "furious", "-l", "emotions"], "anger"),
+        (["info", "emotions"], "CC BY-SA"),
+        (["convert", "emotions", "--categories"], "heartbroken"),
+        (["shift", posts, "--by", "side", "-l", "emotions", "--category", "anger"], "livid"),
+        (["cite", "emotions"], "GoEmotions"),
+    ]:
+        result = run(*arguments)
+        assert (result.exit_code, said in result.stdout) == (0, True), arguments
+
+
+def test_a_copy_to_edit_scores_the_same_and_a_dic_lists_no_phrase_that_only_hides(score, tmp_path):
+    texts = ["not afraid", "very afraid", "a happy meal", "😡 :("]
+    for name in "copy.csv", "copy.dic":
+        lexfuse.convert("emotions", categories=True, output=tmp_path / name)
+    assert lexfuse.scorer(tmp_path / "copy.csv")(texts).equals(score(texts))
+    assert "happy meal" not in (tmp_path / "copy.dic").read_text(encoding="utf-8")
+
+
+def test_a_folder_of_that_name_is_read_only_as_a_path(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "emotions").mkdir()
+    (tmp_path / "emotions" / "mine.csv").write_text("word,category\nsnug,calm\n", encoding="utf-8")
+    assert "./emotions" in run("info", "emotions").stderr
+    assert "calm" in run("info", "./emotions").stdout
+
+
+def test_the_notice_credits_what_it_was_made_from():
+    (source,) = provenance_of(lexfuse.convert("emotions", categories=True)).sources
+    notice = EMOTIONS.with_name("NOTICE.md").read_text(encoding="utf-8")
+    assert {"GoEmotions", "XED"} <= {each.name for each in source.built_from}
+    assert [each.name for each in source.built_from if each.name not in notice] == []
+    assert not source.restricted
