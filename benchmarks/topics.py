@@ -15,7 +15,8 @@ from lexfuse.cli.terminal import print_table
 
 
 def agreement(rows: pl.DataFrame, about_field: str | None = None) -> float:
-    scores = pl.DataFrame(lexfuse.score(rows, about_field=about_field))
+    scores = lexfuse.score(rows, about_field=about_field)
+    assert isinstance(scores, pl.DataFrame)
     return float(100 * scores.select(pl.corr(pl.col("polarity").fill_null(0), "label", method="spearman")).item())
 
 

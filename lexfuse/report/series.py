@@ -33,7 +33,7 @@ def plot_series(summary: Summary, output: StrPath) -> None:
     if unplaced := groups["count"].filter(groups[axis].is_null()).sum():
         remarks.append(f"Rows without {label(axis)}, not drawn: {unplaced:,}")
     if not summary.periods and (most := placed.select(pl.max("count")).item() or 0) > 1:
-        remarks.append(f"Each part is a mean of up to {most:,} rows. For a line a text, add its name's field to --by")
+        remarks.append(f"Each part is a mean of up to {most:,} rows. For a line for each text, add path or id to --by")
     with canvas(output) as figure:
         axes = figure.add_subplot()
         if shown and summary.periods:

@@ -50,7 +50,8 @@ class Finder:
         self._entries = {word: entry for entry, word in enumerate(lexicon.words)}
 
     def answer(self, query: str, categories: bool = False) -> dict[str, Any]:
-        word, asked = normal_word(query), {"query": query, "lexicon": self._lexicon.name}
+        word = normal_word(query)
+        asked: dict[str, Any] = {"query": query, "lexicon": self._lexicon.name}
         parts, is_whole = ([self._entries[word]], True) if word in self._entries else self._matched(query)
         asked |= {"categories": self._categories(query)} if categories or not is_whole else {}
         if is_whole:
