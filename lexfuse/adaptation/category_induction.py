@@ -26,7 +26,6 @@ from lexfuse.messages import listed, note
 from lexfuse.progress import Progress
 from lexfuse.text.rules import Rules, rules_if_any
 
-
 FREEDOM = Freedom(spread=0.22, spread_by_strength=0.2, settled_share=5e-4)
 
 

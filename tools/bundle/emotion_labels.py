@@ -11,7 +11,7 @@ from tools.bundle import corpora
 from tools.bundle.word_lists import read_list
 
 EMOTIONS = ["anger", "disgust", "fear", "joy", "sadness", "surprise"]
-# How far each of GoEmotions' finer labels is one of the six. Its own grouping calls approval joy, and curiosity surprise.
+# How far GoEmotions' finer labels are one of the six. Its own grouping calls approval joy, and curiosity surprise.
 KIN = {
     "anger": {"annoyance": 0.8, "disapproval": 0.2},
     "disgust": {},
