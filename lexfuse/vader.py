@@ -7,6 +7,7 @@ from functools import wraps
 from numbers import Real
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from lexfuse.api.scorer import scorer
 from lexfuse.corpus.memory import as_text
 from lexfuse.errors import LexfuseError
 from lexfuse.io.files import StrPath
+from lexfuse.scoring.forks import before_fork
 from lexfuse.scoring.loop import evidence_divisor
 from lexfuse.scoring.scorer import Scorer
 from lexfuse.text.normal import normal_word
@@ -71,6 +73,7 @@ class SentimentIntensityAnalyzer:
         self._scorer = self._original = scorer(None if is_default else lexicon_file, language=language)
         self._scorer.check_polarity("give a lexicon that has one")
         self._lexicon: _WatchedDict | None = None
+        _analyzers.add(self)
 
     @property
     def lexicon(self) -> dict[str, float]:
@@ -97,7 +100,7 @@ class SentimentIntensityAnalyzer:
         {'neg': 0.0, 'neu': 1.0, 'pos': 0.0, 'compound': 0.0}
         """
         if self._lexicon is not None and self._lexicon.has_changed:
-            self._scorer, self._lexicon.has_changed = self._changed_scorer(self._lexicon), False
+            self._take_changes()
         scores = self._scorer(text)
         if type(scores) is not dict:
             raise LexfuseError("polarity_scores takes one text; for many, use `lexfuse.score`")
@@ -125,6 +128,10 @@ class SentimentIntensityAnalyzer:
         neu = 1000 - neg - pos if unfelt else 0
         return {"neg": neg / 1000, "neu": neu / 1000, "pos": pos / 1000, "compound": round(compound * 1e4) / 1e4}
 
+    def _take_changes(self) -> None:
+        if self._lexicon is not None and self._lexicon.has_changed:
+            self._scorer, self._lexicon.has_changed = self._changed_scorer(self._lexicon), False
+
     def _original_values(self) -> dict[str, float]:
         lexicon = self._original.lexicon
         pairs = zip(lexicon.words, lexicon.values.tolist(), strict=True)
@@ -144,3 +151,12 @@ class SentimentIntensityAnalyzer:
         # Without its provenance a lexicon has no range, and scripts give a word -100 to let it decide alone.
         settings = replace(self._original.settings, override=load_override(changes))
         return type(self._original)(replace(kept, provenance=None), settings)
+
+
+def _take_all_changes() -> None:
+    for analyzer in list(_analyzers):
+        analyzer._take_changes()
+
+
+_analyzers: WeakSet[SentimentIntensityAnalyzer] = WeakSet()
+before_fork(_take_all_changes)

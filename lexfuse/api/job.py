@@ -8,6 +8,7 @@ from lexfuse.io.files import StrPath
 from lexfuse.lexicon.loaded import Lexica
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
 from lexfuse.scoring.division import Division
+from lexfuse.scoring.forks import refuse_if_forked
 from lexfuse.scoring.job import Job
 from lexfuse.scoring.options import TextOptions
 from lexfuse.scoring.routing import Router
@@ -23,6 +24,7 @@ def job_of(
     text: TextOptions,
     language_field: str | None = None,
 ) -> Job:
+    refuse_if_forked()
     if options.missing is not None and not names_lexicon(lexicon) and text.override is None:
         raise WrongUsage("--missing applies to a lexicon's or an override's values, and none is given; leave it out")
     if model is None:

@@ -58,6 +58,11 @@ class Router(Scorer):
                     self._others[language] = self._load(language)
         return self._others[language]
 
+    def load_all(self) -> None:
+        super().load_all()
+        for language in CODES[UNLISTED + 1 :]:
+            self.scorer_for(language)
+
     def languages(self, texts: pl.Series) -> pl.Series:
         return pl.Series(CODES).gather(self._detecting.run(utf8_of(texts)).counts[0, LANGUAGE])
 

@@ -21,6 +21,7 @@ from lexfuse.scoring.batches import map_batches, utf8_of
 from lexfuse.scoring.categories import categories_digest, category_layers, chosen_categories, column_name
 from lexfuse.scoring.division import Division
 from lexfuse.scoring.explanations import explanations, matches_of
+from lexfuse.scoring.forks import keep_for_forks, refuse_if_forked, unpickled
 from lexfuse.scoring.layers import Layer, looper_for
 from lexfuse.scoring.loop import COUNTS, SHARES, Results
 from lexfuse.scoring.passes import Looper
@@ -58,6 +59,7 @@ class Scorer:
     """
 
     def __init__(self, lexica: Lexicon | Sequence[Lexicon], settings: Settings) -> None:
+        refuse_if_forked()
         self.lexica, self.settings = [lexica] if isinstance(lexica, Lexicon) else list(lexica), settings
         rules = settings.rules if isinstance(settings.rules, tuple) else (settings.rules,) * len(self.lexica)
         self.layers, further = _layers(self.lexica, rules, settings)  # The first of these are one for each lexicon.
@@ -74,9 +76,15 @@ class Scorer:
             ]
         )
         self._is_simple = len(self._all_layers) == 1 and not self._counted
+        keep_for_forks(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), ([replace(each, table=None) for each in self.lexica], self.settings)
+        lexica = [replace(each, table=None) for each in self.lexica]
+        return unpickled, (type(self), self.signature, lexica, self.settings)
+
+    def load_all(self) -> None:
+        """Do now what would be done when it is first needed."""
+        _ = self.signature
 
     def __repr__(self) -> str:
         return f"<lexfuse scorer {self.signature}>"
@@ -112,10 +120,12 @@ class Scorer:
     def __call__(self, texts: Any) -> dict[str, Any] | pl.DataFrame:
         if not isinstance(texts, str):
             if (isinstance(texts, Iterable) and not isinstance(texts, bytes)) or is_table(texts):
+                refuse_if_forked()
                 scores = pl.concat(map_batches(lambda _, batch: self.score_batch(batch), as_texts(texts)))
                 return with_index_of(texts, scores)
             texts = as_text(texts) or ""
         if self.settings.explain:
+            refuse_if_forked()
             return self.score_batch(as_texts([texts])).row(0, named=True)
         return self._score_one(texts)
 
