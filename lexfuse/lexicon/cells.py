@@ -1,8 +1,7 @@
 """What a cell can say: a number, a polarity, a mark or a header, in the ways people spell them."""
 
 import re
-from collections.abc import Iterable, Sequence
-from fnmatch import fnmatchcase
+from collections.abc import Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -35,10 +34,6 @@ def is_number(cell: str) -> bool:
 
 def is_value(cell: str) -> bool:
     return is_number(cell) or cell.lower() in POLARITY_WORDS
-
-
-def is_among(name: str, patterns: Iterable[str]) -> bool:
-    return any(fnmatchcase(name.lower(), pattern.lower()) for pattern in patterns)
 
 
 def numbers(cells: pa.Array, grid: Grid, remedy: str = "correct it") -> Floats:

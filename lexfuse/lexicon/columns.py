@@ -11,7 +11,7 @@ import numpy as np
 from lexfuse.errors import LexfuseError, UnreadFormat
 from lexfuse.io.header import find_header, header_key
 from lexfuse.lexicon.adapter import Column
-from lexfuse.lexicon.cells import POLARITY_WORDS, is_among, is_number
+from lexfuse.lexicon.cells import POLARITY_WORDS, is_number
 from lexfuse.lexicon.grid import Grid, matches, shown
 from lexfuse.lexicon.headers import BOOKKEEPING, SCORE_HEADERS, WORD_HEADERS, is_other_than_polarity, may_be_polarity
 from lexfuse.lexicon.missing import NO_VALUE
@@ -185,4 +185,4 @@ def _kinds(rows: list[list[str]], options: ReadOptions) -> list[str]:
 def _kind(cell: str, options: ReadOptions) -> str:
     if is_number(cell):
         return "number"
-    return "label" if cell.lower() in POLARITY_WORDS or is_among(cell, options.positive + options.negative) else "text"
+    return "label" if cell.lower() in POLARITY_WORDS or options.side_of(cell) else "text"

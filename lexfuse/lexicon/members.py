@@ -12,19 +12,18 @@ import pyarrow.compute as pc
 
 from lexfuse.errors import LexfuseError
 from lexfuse.lexicon.adapter import Column
-from lexfuse.lexicon.cells import POLARITY_WORDS, is_among, is_number, lack_value, marks, numbers
+from lexfuse.lexicon.cells import POLARITY_WORDS, is_number, lack_value, marks, numbers
 from lexfuse.lexicon.entries import Entries, check_labels, check_words, cleaned, is_total
 from lexfuse.lexicon.grid import Grid, mask, matches
 from lexfuse.lexicon.headers import is_dimension
 from lexfuse.lexicon.layout import Body
 from lexfuse.lexicon.missing import missing_among
-from lexfuse.lexicon.options import ReadOptions
+from lexfuse.lexicon.options import SIDES, ReadOptions, is_among
 from lexfuse.lexicon.provenance import Category, Scale
 from lexfuse.lexicon.recognise import position
 from lexfuse.lexicon.scales import Floats
 
 MAX_CATEGORIES = 1_900  # A fused table has a column for each.
-SIDES = ("positive", "negative")
 _LIWC_SIDES = {
     "positive": ("posemo", "tone_pos", "emo_pos", "positiveemotion"),
     "negative": ("negemo", "tone_neg", "emo_neg", "negativeemotion"),
@@ -55,6 +54,10 @@ class Members:
             if is_among(name, patterns) or is_among(name.rpartition(".")[2], patterns) or self.codes.get(name) in codes
         ]
 
+    def answering(self, patterns: tuple[str, ...]) -> set[str]:
+        """Those of the patterns that name a category."""
+        return {pattern for pattern in patterns if self.named((pattern,))}
+
 
 def members_of(body: Body, options: ReadOptions) -> Members:
     categories, rows, indices, weights = (_long if body.adapter.category else _wide)(body, options)
@@ -81,8 +84,7 @@ def _long(body: Body, options: ReadOptions) -> Stated:
     lists = pc.split_pattern_regex(body.cells(adapter.category), adapter.category_separator or r"\x00")
     cells, rows = pc.utf8_trim_whitespace(lists.flatten()), lists.value_parent_indices().to_numpy()
     filled = mask(pc.not_equal(cells, ""))
-    cells, rows = cells.filter(filled), rows[filled]
-    cells = _composed(cells)
+    cells, rows = _composed(cells.filter(filled)), rows[filled]
     indices = pc.utf8_lower(cells).dictionary_encode().indices.to_numpy()
     names = cells.take(np.unique(indices, return_index=True)[1]).to_pylist()
     # In a dictionary, `arousal` is a list of words, and only a column of numbers makes it a rating.
@@ -101,9 +103,8 @@ def _long(body: Body, options: ReadOptions) -> Stated:
 
 def _composed(names: pa.Array) -> pa.Array:
     encoded = names.dictionary_encode()
-    return pa.array([normalize("NFC", name) for name in encoded.dictionary.to_pylist()], pa.string()).take(
-        encoded.indices
-    )
+    composed = [normalize("NFC", name) for name in encoded.dictionary.to_pylist()]
+    return pa.array(composed, pa.string()).take(encoded.indices)
 
 
 def _wide(body: Body, options: ReadOptions) -> Stated:

@@ -9,14 +9,13 @@ import pyarrow as pa
 
 from lexfuse.errors import LexfuseError
 from lexfuse.lexicon.adapter import OWN_TABLE, Adapter, built_in
-from lexfuse.lexicon.cells import is_among
 from lexfuse.lexicon.editions import TERMS, named_as, published_as, unpublished
 from lexfuse.lexicon.entries import Entries, entries_of
 from lexfuse.lexicon.inputs import File
 from lexfuse.lexicon.layout import Body, body_of
 from lexfuse.lexicon.members import Members, members_of, polarity_of
 from lexfuse.lexicon.merge import Merged, merged, with_members
-from lexfuse.lexicon.options import ReadOptions
+from lexfuse.lexicon.options import SIDES, ReadOptions
 from lexfuse.lexicon.own import own_body
 from lexfuse.lexicon.provenance import Scale, Source
 from lexfuse.lexicon.recognise import HEAD_CHARACTERS, Layout
@@ -45,19 +44,18 @@ class Portion:
 
 
 def portion_of(file: File, layout: Layout | None, options: ReadOptions, categories: bool | None) -> Portion:
-    patterns = options.positive + options.negative
     try:
         body = body_of(file, layout) if layout else own_body(file, options)
         entries = entries_of(body, options.missing) if body.adapter.label else None
-        wanted = body.adapter.has_categories and (categories or patterns or not entries)
+        wanted = body.adapter.has_categories and (categories or options.patterns or not entries)
         members = members_of(body, options) if wanted else None
         adapter, part = _identified(file, layout, body, fingerprinted(body.adapter, entries, members), options)
         if entries and adapter.format != body.adapter.format:
             entries = entries_of(replace(body, adapter=adapter), options.missing)
     except (pa.ArrowInvalid, re.error) as error:
         raise LexfuseError(f"{file.origin}: {error}; correct the adapter's patterns") from error
-    honoured = body.honoured | {each for each in patterns if any(is_among(name, [each]) for name in body.choices)}
-    told = {each for each in patterns if members and members.named((each,))}
+    honoured = body.honoured | options.patterns_matching(body.choices)
+    told = members.answering(options.patterns) if members else set()
     if members and (told - honoured or not entries) and (chosen := polarity_of(members, options)):
         entries, adapter = chosen[0], replace(adapter, scale=chosen[1], drop_neutral=False)
     lone_name = adapter.name or "_".join(filter(None, [file.path.stem.strip(), file.sheet.strip()]))
@@ -67,7 +65,7 @@ def portion_of(file: File, layout: Layout | None, options: ReadOptions, categori
         signs = set(np.sign(polarity(adapter.scale, entries.labels))) if entries and not members else {1, -1}
         if not part and side and signs <= {0, {"positive": 1, "negative": -1, "neutral": 0}[side]}:
             part = side
-            honoured |= {each for each in patterns if any(is_among(name, [each]) for name in file.names)}
+            honoured |= options.patterns_matching(file.names)
         adapter = replace(adapter, name=shared_name(file, part) if part else lone_name)
     if options.language and adapter.language in (None, options.language):
         adapter, honoured = replace(adapter, language=options.language), honoured | {"language"}
@@ -96,7 +94,7 @@ def _identified(
     published = published_as(*content, adapter.format)
     if published and published[0].format == adapter.format:
         return published[0], published[1] or part
-    if published and not (options.range or options.neutral is not None):
+    if published and not options.states_scale:
         # Saved again in another layout: its columns are where they were found, and all else is the lexicon's.
         known = published[0]
         # The range of a pair's two parts is not that of their difference.
@@ -115,17 +113,17 @@ def _identified(
     return replace(unpublished(adapter), language=layout.found.get("language")), part
 
 
-def lexica_of(parts: list[Portion]) -> dict[int, Merged]:
+def lexica_of(parts: dict[int, Portion]) -> dict[int, Merged]:
     """Each lexicon, under the index of its first part."""
     groups: dict[int, list[Portion]] = {}
-    for index, part in enumerate(parts):
+    for index, part in parts.items():
         kin = [group for group in groups.values() if _are_kin(group[0], part)]
         if any(each.part == part.part and each.sha256 == part.sha256 != "" for group in kin for each in group):
             note(f"{part.origin}: is given twice, and counts once")
             continue
         kin = [group for group in kin if part.part not in {each.part for each in group}]
         nearest = max(kin, key=lambda group: group[0].folder == part.folder, default=None)
-        rivals = [each for each in parts[index + 1 :] if _are_kin(each, part) and each.part == part.part]
+        rivals = [each for at, each in parts.items() if at > index and _are_kin(each, part) and each.part == part.part]
         if nearest is None or (
             nearest[0].folder != part.folder and any(each.folder == nearest[0].folder for each in rivals)
         ):
@@ -150,12 +148,13 @@ def _lexicon(group: list[Portion]) -> Merged:
     hashes = sorted({each.sha256 for each in group})
     digest = hashes[0] if len(hashes) == 1 else sha256("".join(hashes).encode()).hexdigest()
     name = first.adapter.name if len(group) > 1 else first.lone_name
-    source, origin = source_of(replace(first.adapter, scale=scale), name, digest), " and ".join(e.origin for e in group)
+    source = source_of(replace(first.adapter, scale=scale), name, digest)
+    origin = " and ".join(each.origin for each in group)
     polar = merged(entries, source, origin, first.adapter.drop_neutral) if entries else None
     if first.members:
         return with_members(polar, first.members, source, origin)
     assert polar
-    if len(group) == 1 and first.part in ("positive", "negative"):
+    if len(group) == 1 and first.part in SIDES:
         return replace(polar, account=f"{polar.account}; only its {first.part} list was given")
     return polar
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 
 from lexfuse.errors import LexfuseError, WrongUsage
 from lexfuse.messages import listed
 from lexfuse.text.codes import language_code
 
 OUTPUT_FORMATS = ("parquet", "tsv", "json", "csv", "xlsx", "vader", "afinn", "liwc", "yaml", "lists")
+SIDES = ("positive", "negative")
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class ReadOptions:
     missing: tuple[float, ...] | None = None  # Codes that stand for no value. Empty says that there are none.
 
     def __post_init__(self) -> None:
-        for side in ("positive", "negative"):
+        for side in SIDES:
             given = getattr(self, side)
             names = ",".join([given] if isinstance(given, str) else given).split(",")
             object.__setattr__(self, side, tuple(name.strip() for name in names if name.strip()))
@@ -42,6 +44,25 @@ class ReadOptions:
             if not (code := language_code(self.language)):
                 raise WrongUsage(f"--lexicon-language {self.language}: is no language; give a code such as de")
             object.__setattr__(self, "language", code)
+
+    @property
+    def states_scale(self) -> bool:
+        return self.range is not None or self.neutral is not None
+
+    @property
+    def patterns(self) -> tuple[str, ...]:
+        return self.positive + self.negative
+
+    def side_of(self, *names: str) -> str | None:
+        """The polarity that the user gave a label, column or file of any of these names."""
+        return next((side for side in SIDES if any(is_among(name, getattr(self, side)) for name in names)), None)
+
+    def patterns_matching(self, names: Sequence[str]) -> set[str]:
+        return {pattern for pattern in self.patterns if any(is_among(name, [pattern]) for name in names)}
+
+
+def is_among(name: str, patterns: Iterable[str]) -> bool:
+    return any(fnmatchcase(name.lower(), pattern.lower()) for pattern in patterns)
 
 
 def stated_codes(given: float | str | Iterable[float | str] | None) -> tuple[float, ...] | None:
@@ -75,7 +96,7 @@ def refuse_unused(options: ReadOptions, honoured: Collection[str], choices: Sequ
     for name, (flag, remedy) in _FLAGS.items():
         if getattr(options, name) is not None and name not in honoured:
             raise LexfuseError(f"{reading}, which {flag} does not change; {remedy}")
-    for side in ("positive", "negative"):
+    for side in SIDES:
         for name in getattr(options, side):
             if name not in honoured:
                 remedy = f"give --{side} some of: {listed(choices)}" if choices else f"leave --{side} out"

@@ -16,7 +16,7 @@ from lexfuse.errors import LexfuseError, UnreadFormat
 from lexfuse.io.formats import refuse_unread_text
 from lexfuse.io.header import header_key
 from lexfuse.lexicon.adapter import OWN_TABLE, Adapter, Column, check_scale, scale_of
-from lexfuse.lexicon.cells import CLASS_COUNTS, POLARITY_WORDS, are_unrated, is_among, numbers
+from lexfuse.lexicon.cells import CLASS_COUNTS, POLARITY_WORDS, are_unrated, numbers
 from lexfuse.lexicon.columns import Columns, find_columns, tidied, word_column
 from lexfuse.lexicon.grid import Grid, matches, shown
 from lexfuse.lexicon.headers import NOTES, is_other_than_polarity
@@ -48,7 +48,7 @@ def own_body(file: File, options: ReadOptions) -> Body:
     if median(len(each.split()) for each in columns.grid.column(word)[:100].to_pylist()) > 6:
         raise UnreadFormat(f"{file.origin}: holds sentences, not words; give a lexicon, or name its --word-column")
     categorised, candidates = with_categories(_OWN, columns, word, file.names[0], options)
-    body = _polarity(columns, word, candidates, side, options) or Body(_OWN, columns.grid)
+    body = _polarity(columns, candidates, side, options) or Body(_OWN, columns.grid)
     if not (body.adapter.label or categorised.has_categories):
         raise UnreadFormat(f"{file.origin}: has no column of scores or labels; name one with --score-column")
     stated = {name: getattr(body.adapter, name) for name in ("scale", "label", "values", "remedy")}
@@ -70,9 +70,7 @@ def _only_lists_words(columns: Columns, options: ReadOptions) -> bool:
     return options.score_column is None and len(others) == 1 and columns.kinds[others[0]] == "text"
 
 
-def _polarity(
-    columns: Columns, word: int, candidates: list[int], side: str | None, options: ReadOptions
-) -> Body | None:
+def _polarity(columns: Columns, candidates: list[int], side: str | None, options: ReadOptions) -> Body | None:
     """`candidates` are the columns that may hold it."""
     grid = columns.grid
     if options.score_column is not None:
@@ -106,7 +104,7 @@ def _polarity_columns(columns: Columns, candidates: list[int], options: ReadOpti
     sides: dict[str, list[int]] = {}
     for index, name in enumerate(columns.header):
         usual = POLARITY_WORDS.get(re.sub(r" ?(score|count|votes)s?$", "", header_key(name)), "")
-        if meaning := _meaning(name, options) or (not getattr(options, usual, ()) and usual):
+        if meaning := options.side_of(name) or (not getattr(options, usual, ()) and usual):
             sides.setdefault(meaning, []).append(index)
     if not len(sides.get("positive", ())) == len(sides.get("negative", ())) == 1:
         return None
@@ -125,20 +123,16 @@ def _polarity_columns(columns: Columns, candidates: list[int], options: ReadOpti
     return Body(adapter, grid, choices=(columns.header[up], columns.header[down]))
 
 
-def _meaning(name: str, options: ReadOptions) -> str | None:
-    return next((side for side in ("positive", "negative") if is_among(name, getattr(options, side))), None)
-
-
 def _labelled(grid: Grid, index: int, options: ReadOptions) -> Body:
     """Two labels are binary, and three are classes. Once the user names some, the unknown ones are skipped."""
     names = pc.utf8_lower(grid.column(index)).unique().to_pylist()
-    meanings = {name: _meaning(name, options) or POLARITY_WORDS.get(name) for name in names}
-    if "+" not in names and not _meaning("-", options):
+    meanings = {name: options.side_of(name) or POLARITY_WORDS.get(name) for name in names}
+    if "+" not in names and not options.side_of("-"):
         meanings.pop("-", None)  # Without a plus it may as well mean "not rated".
     binary = not {"neutral", "both"} & set(meanings.values())
     labels: dict[str, list[float]] = {"positive": [1], "negative": [0]} if binary else CLASS_COUNTS
     values = {name: labels[meaning] for name, meaning in meanings.items() if meaning}
-    if options.positive or options.negative:
+    if options.patterns:
         values = {name: values.get(name, []) for name in names}
     remedy = "correct it, or name the labels with --positive and --negative"
     scale = Scale("binary" if binary else "classes")
@@ -148,40 +142,36 @@ def _labelled(grid: Grid, index: int, options: ReadOptions) -> Body:
 
 def _scored(columns: Columns, index: int, side: str | None, options: ReadOptions) -> Body:
     grid = columns.grid
-    if options.positive and options.negative and any(_meaning(row[index], options) for row in columns.rows):
+    if options.positive and options.negative and any(options.side_of(row[index]) for row in columns.rows):
         return _labelled(grid, index, options)
     grid = grid[~are_unrated(grid.column(index), None)]
     values = numbers(grid.column(index), grid)
     # A stated range vouches for the scores within it, and refuses the others.
-    missing = (
-        np.isin(values, options.missing or ()) if options.range else missing_among(values, options.missing, grid.origin)
-    )
+    if options.range:
+        missing = np.isin(values, options.missing or ())
+    else:
+        missing = missing_among(values, options.missing, grid.origin)
     if missing.all():
         raise LexfuseError(f"{grid.origin}: every score is marked as missing; correct --missing")
     values = values[~missing]
-    is_told = options.range is not None or options.neutral is not None
     if POLARITY_WORDS.get(columns.keys[index]) == "negative" and values.min() >= 0:
         problem = f"{shown(columns.header[index])} rises as words get worse"
         raise LexfuseError(f"{grid.origin}: {problem}; make those scores negative numbers")
-    if side == "negative" and values.min() >= 0 and values.max() > 0 and not is_told:
+    if side == "negative" and values.min() >= 0 and values.max() > 0 and not options.states_scale:
         problem = "is named as negative, but its scores are positive"
         raise LexfuseError(f"{grid.origin}: {problem}; make them negative numbers, or state the --range")
     # Beside a list of negative numbers, 0 is neutral.
-    is_half = side == "positive" and values.min() >= 0 and not (is_told or np.isin(values, (0, 1)).all())
+    is_half = side == "positive" and values.min() >= 0 and not (options.states_scale or np.isin(values, (0, 1)).all())
     scale = Scale("real") if is_half else own_scale(values, grid.origin, options)
-    adapter = replace(
-        _OWN,
-        scale=scale,
-        label=[index + 1],
-        remedy="correct it" + ", or the --range, or mark it with --missing" * bool(options.range),
-    )
+    remedy = "correct it, or the --range, or mark it with --missing" if options.range else "correct it"
+    adapter = replace(_OWN, scale=scale, label=[index + 1], remedy=remedy)
     doubt = _no_neutral(values, grid.origin) if is_half else ""
     return Body(adapter, columns.grid, honoured=frozenset({"range", "neutral"}), unless_paired=doubt)
 
 
 def own_scale(values: np.ndarray, origin: str, options: ReadOptions) -> Scale:
     low, high = values.min(), values.max()
-    if options.range or options.neutral is not None:
+    if options.states_scale:
         ends = options.range or (None, None)
         scale = scale_of("real", ends[0], ends[1], options.neutral)
         try:

@@ -7,11 +7,11 @@ import pyarrow.compute as pc
 
 from lexfuse.lexicon import headers
 from lexfuse.lexicon.adapter import Adapter, Column
-from lexfuse.lexicon.cells import POLARITY_WORDS, is_among, is_number, plainly
+from lexfuse.lexicon.cells import POLARITY_WORDS, is_number, plainly
 from lexfuse.lexicon.columns import Columns
 from lexfuse.lexicon.grid import Grid, matches
 from lexfuse.lexicon.missing import NO_VALUE
-from lexfuse.lexicon.options import ReadOptions
+from lexfuse.lexicon.options import SIDES, ReadOptions
 from lexfuse.lexicon.recognise import position
 from lexfuse.lexicon.wordlists import side_of
 
@@ -36,11 +36,7 @@ def words_beside_categories(grid: Grid) -> Columns | None:
 def has_columns_of_words(grid: Grid) -> bool:
     """Whether each column lists the words of the category that heads it, as people type them into a sheet."""
     names, *rows = grid.sample or [[]]
-    others = [
-        name
-        for name in names
-        if name.lower() not in ("positive", "negative") and not headers.NOTES.fullmatch(name.lower())
-    ]
+    others = [name for name in names if name.lower() not in SIDES and not headers.NOTES.fullmatch(name.lower())]
     if not rows or len(names) < max(2, *map(len, rows)) or not others or any(map(side_of, others)):
         return False
     if position(f"{headers.WORD_HEADERS}|text", names) is not None:
@@ -67,7 +63,7 @@ def with_categories(
     unknown = [index for index in valued if index in names and not headers.may_be_polarity(names[index])]
     # Only in English can a header be known for no name of polarity.
     is_english = columns.keys[word] in headers.ENGLISH_WORD_HEADERS.split("|")
-    told = [index for index in names if is_among(names[index], options.positive + options.negative)]
+    told = [index for index in names if options.side_of(names[index])]
     candidates = [
         index
         for index in valued
@@ -115,16 +111,15 @@ def _long(
     """A row for each word and category, perhaps with the word's weight in it or with its polarity."""
     adapter = replace(adapter, category=listing + 1, category_separator=_BETWEEN_CATEGORIES)
     if not valued:  # Labels that the user gives a side are read with any neutral ones.
-        is_named = any(is_among(row[listing], options.positive + options.negative) for row in columns.rows)
+        is_named = any(options.side_of(row[listing]) for row in columns.rows)
         has_neutral = any(POLARITY_WORDS.get(row[listing].lower()) == "neutral" for row in columns.rows)
         return adapter, [listing] if is_named and has_neutral else []
     if len(valued) > 1 or columns.kinds[valued[0]] != "number" or headers.says_polarity(columns.keys[valued[0]]):
         return adapter, valued
     names = {row[listing] for row in columns.rows}
-    is_signed = _is_signed(columns, valued[0])
-    is_scaled = options.range is not None or options.neutral is not None
     are_others = any(map(headers.is_other_than_polarity, names)) or "emotion" in columns.keys[listing]
-    is_weight = any(map(headers.is_dimension, names)) or not (is_signed or (is_scaled and not are_others))
+    is_polarity = _is_signed(columns, valued[0]) or (options.states_scale and not are_others)
+    is_weight = any(map(headers.is_dimension, names)) or not is_polarity
     return (replace(adapter, weight=valued[0] + 1), []) if is_weight else (adapter, valued)
 
 

@@ -123,21 +123,21 @@ def _layout(file: File, forced: Adapter | None, options: ReadOptions) -> Layout 
 def _converted(found: list[Portion | Stored], options: ReadOptions, categories: bool | None) -> pa.Table:
     if not found:
         raise LexfuseError("no lexicon was given; name a file, a folder or `bundled`")
-    portions = [each for each in found if isinstance(each, Portion)]
-    honoured = {"name"}.union(*(each.honoured for each in portions))
-    choices = [name for each in portions for name in each.choices]
-    native, numbers = lexica_of(portions), count()
+    portions = {at: each for at, each in enumerate(found) if isinstance(each, Portion)}
+    honoured = {"name"}.union(*(each.honoured for each in portions.values()))
+    choices = [name for each in portions.values() for name in each.choices]
+    native = lexica_of(portions)
     lexica: list[Merged] = []
     settings: dict[str, Any] = {}
-    for each in found:
-        if isinstance(each, Portion):
-            _add(lexica, [native[number]] if (number := next(numbers)) in native else [])
-        else:
+    for at, each in enumerate(found):
+        if at in native:
+            _add(lexica, [native[at]])
+        elif not isinstance(each, Portion):
             _add(lexica, lexica_in(*each, options, categories, honoured, choices))
             provenance = provenance_if_any(each[0], each[1].origin)
             settings |= provenance.settings if provenance and provenance.kind == "converted" else {}
     unpolar = [each for each in lexica if categories is False and not each.source.has_polarity]
-    if not unpolar or options.positive or options.negative:
+    if not unpolar or options.patterns:
         refuse_unused(options, honoured, choices, _read_as(lexica[0]))
     if unpolar:
         raise LexfuseError(_no_polarity(unpolar[0]))
@@ -158,7 +158,7 @@ def _read_as(lexicon: Merged) -> str:
     source = lexicon.source
     scale = described(source.scale) if source.has_polarity else "categories"
     reading = f"{lexicon.origin} is read as {scale if source.format == OWN_TABLE else source.format}"
-    return reading + f" in the language {source.language}" * bool(source.language)
+    return f"{reading} in the language {source.language}" if source.language else reading
 
 
 def _no_polarity(lexicon: Merged) -> str:
@@ -167,7 +167,7 @@ def _no_polarity(lexicon: Merged) -> str:
     problem = f"{lexicon.origin}: has no polarity; keep its categories with --categories, or name"
     if all(each.is_mean for each in source.categories):
         return f"{problem} {names} as the --score-column"
-    column = "a --score-column, or " * (source.format == OWN_TABLE)
+    column = "a --score-column, or " if source.format == OWN_TABLE else ""
     return f"{problem} {column}the sides with --positive and --negative, from: {names}"
 
 
@@ -176,9 +176,8 @@ def _add(lexica: list[Merged], arrivals: list[Merged]) -> None:
     earlier = list(lexica)
     for new in arrivals:
         name = new.source.name
-        if twin := next(
-            (old for old in earlier if old.source.scale == new.source.scale and old.table == new.table), None
-        ):
+        twins = (old for old in earlier if old.source.scale == new.source.scale and old.table == new.table)
+        if twin := next(twins, None):
             note(f"{new.origin}: holds the same entries as {twin.source.name} from {twin.origin}, and counts once")
             continue
         new = _named(new, unused_name(name, [old.source.name for old in lexica]))

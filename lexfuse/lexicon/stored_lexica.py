@@ -46,7 +46,7 @@ def lexica_in(
             honoured |= {"range", "neutral"} if source.scale.kind in ("real", "ratings") else set()
         if entries:
             check_labels(entries.labels, source.scale, places)
-        told = {each for each in options.positive + options.negative if members and members.named((each,))}
+        told = members.answering(options.patterns) if members else set()
         if members and told and (polar := polarity_of(members, options)):
             entries, source = polar[0], replace(source, scale=polar[1])
         if options.language and source.language in (None, options.language):
@@ -119,13 +119,12 @@ def _unstated_source(name: str, entries: Entries | None, file: File, options: Re
     """A table that lost its metadata: the entries tell a published lexicon, and a known name only its scale."""
     if entries is None:
         return Source(name, Scale("binary"), OWN_TABLE, sha256=file.sha256)
-    is_told = options.range is not None or options.neutral is not None
     kinds: dict[int, list[ScaleKind]] = {1: ["real", "binary"], 2: ["pair"], 3: ["classes"]}
-    for kind in [] if is_told else kinds.get(entries.labels.shape[1], ["ratings"]):
+    for kind in [] if options.states_scale else kinds.get(entries.labels.shape[1], ["ratings"]):
         published = published_as(entries.words, Scale(kind), entries.labels, name)
         if published and published[0].scale.kind == kind:
             return source_of(published[0], name, file.sha256)
-    known = None if is_told else built_in().get(name)
+    known = None if options.states_scale else built_in().get(name)
     scale = known.scale if known else _unstated_scale(entries.labels, f"{file.origin}, lexicon {name}", options)
     note(f"{file.origin}: states no scale for {name}; read as {described(scale)}")
     return Source(name, scale, OWN_TABLE, sha256=file.sha256)

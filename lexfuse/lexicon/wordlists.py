@@ -4,7 +4,7 @@ import re
 
 from lexfuse.errors import UnreadFormat
 from lexfuse.io.header import find_header, header_key
-from lexfuse.lexicon.cells import POLARITY_WORDS, is_among
+from lexfuse.lexicon.cells import POLARITY_WORDS
 from lexfuse.lexicon.grid import Grid
 from lexfuse.lexicon.headers import WORD_HEADERS
 from lexfuse.lexicon.inputs import File
@@ -31,9 +31,7 @@ def _spaced(name: str) -> str:
 
 
 def side_of_file(file: File, options: ReadOptions) -> str | None:
-    names = file.names
-    told = (side for side in ("positive", "negative") if any(is_among(name, getattr(options, side)) for name in names))
-    return next(told, None) or side_of(names[0])
+    return options.side_of(*file.names) or side_of(file.names[0])
 
 
 def shared_name(file: File, part: str) -> str:

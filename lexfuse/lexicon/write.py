@@ -13,7 +13,7 @@ from lexfuse.io.files import StrPath, check_output, whole_file
 from lexfuse.io.output import output_format, write_pieces
 from lexfuse.io.writers import CELL_CHARACTERS, as_text, write_tables
 from lexfuse.lexicon import export
-from lexfuse.lexicon.options import OUTPUT_FORMATS
+from lexfuse.lexicon.options import OUTPUT_FORMATS, SIDES
 from lexfuse.lexicon.provenance import METADATA_KEY
 from lexfuse.lexicon.schema import polarities, provenance_of
 from lexfuse.messages import note
@@ -67,7 +67,7 @@ def _list_paths(output: StrPath | None) -> list[Path]:
         raise WrongUsage("--to lists: writes two files; name a folder for them with -o")
     path = Path(output)
     if path.suffix and not path.is_dir():
-        return [path.with_stem(f"{path.stem}-{side}") for side in ("positive", "negative")]
+        return [path.with_stem(f"{path.stem}-{side}") for side in SIDES]
     if path.is_file():
         raise LexfuseError(f"{path}: is a file; name a folder for the two lists")
     return [path / "positive-words.txt", path / "negative-words.txt"]
@@ -106,5 +106,7 @@ def _json(table: pa.Table) -> Iterator[bytes]:
             else:
                 cells = as_text(column).fill_null("null")
             pieces += [f"{', ' if pieces else '{'}{json.dumps(name)}: ", cells]
-        yield b",\n" * bool(start) + ",\n".join(pc.binary_join_element_wise(*pieces, "}", "").to_pylist()).encode()
+        if start:
+            yield b",\n"
+        yield ",\n".join(pc.binary_join_element_wise(*pieces, "}", "").to_pylist()).encode()
     yield b"\n]}\n"
