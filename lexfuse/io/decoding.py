@@ -58,7 +58,7 @@ def in_utf8(
 def _settled(chunks: Iterator[Chunk], origin: str, option: str) -> Iterator[Chunk]:
     """The first line that is not ASCII settles the encoding, however late it comes."""
     for chunk in chunks:
-        if beyond := None if chunk.data.isascii() else re.search(rb"[\x80-\xff]", chunk.data):
+        if not chunk.data.isascii() and (beyond := re.search(rb"[\x80-\xff]", chunk.data)):
             break
         yield chunk
     else:
@@ -77,7 +77,7 @@ def _settled(chunks: Iterator[Chunk], origin: str, option: str) -> Iterator[Chun
 def _western(chunks: Iterator[Chunk], sample: bytes, origin: str, option: str) -> Iterator[Chunk]:
     from chardet import detect_all
 
-    pages = CODE_PAGES + WORD_PAGES * bool(re.search(rb"[\x80-\xff]{3}", sample))
+    pages = CODE_PAGES + WORD_PAGES if re.search(rb"[\x80-\xff]{3}", sample) else CODE_PAGES
     guesses = detect_all(sample, ignore_threshold=True, include_encodings=pages, compat_names=False)
     western = sample.decode("cp1252", "replace")
     alike = [each["confidence"] for each in guesses if sample.decode(each["encoding"] or "ascii", "replace") == western]

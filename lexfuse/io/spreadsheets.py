@@ -21,9 +21,9 @@ def sheets(workbook: IO[bytes] | bytes, origin: str) -> Iterator[tuple[str, Iter
     """Each visible sheet's name and rows. An empty cell is None, and rows may differ in length."""
     file = io.BytesIO(workbook) if isinstance(workbook, bytes) else workbook
     file.seek(0)
-    read = _xlsx_sheets if file.read(2) == b"PK" else _xls_sheets
+    is_zip = file.read(2) == b"PK"
     file.seek(0)
-    for name, rows in _or_damaged(read(file, origin), origin):
+    for name, rows in _or_damaged(_xlsx_sheets(file, origin) if is_zip else _xls_sheets(file), origin):
         yield name, _or_damaged(rows, origin)
 
 
@@ -60,7 +60,7 @@ def _unspelled(text: str) -> str:
     return _SPELLED_OUT.sub(lambda found: chr(int(found[1], 16)), text)
 
 
-def _xls_sheets(file: IO[bytes], origin: str) -> Iterator[tuple[str, Iterator[tuple[Any, ...]]]]:
+def _xls_sheets(file: IO[bytes]) -> Iterator[tuple[str, Iterator[tuple[Any, ...]]]]:
     import xlrd
 
     book = xlrd.open_workbook(file_contents=file.read(), logfile=io.StringIO(), ragged_rows=True)

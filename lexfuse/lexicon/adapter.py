@@ -59,7 +59,7 @@ class Adapter:
     min_count: float = 0
     drop_neutral: bool = False
     no_sentiment: list[float] = field(default_factory=list)
-    remedy: str = ""
+    remedy: str = "correct it"
 
     category: Column = ""
     category_separator: str = ""

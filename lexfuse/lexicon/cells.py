@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lexfuse.lexicon.grid import Grid, Mask, mask, matches
+from lexfuse.lexicon.grid import Grid, Mask, are_empty, mask, matches
 from lexfuse.lexicon.missing import NO_VALUE
 from lexfuse.lexicon.scales import Floats
 
@@ -40,7 +40,7 @@ def numbers(cells: pa.Array, grid: Grid, remedy: str = "correct it") -> Floats:
     """Cells as numbers. They may have a decimal comma, a typeset minus or an accountant's brackets."""
     unusual = ~matches(cells, _PLAIN_NUMBER)
     if unusual.any():
-        grid.refuse(mask(pc.equal(cells, "")), f"has no score, or is cut off; {remedy}")
+        grid.refuse(are_empty(cells), f"has no score, or is cut off; {remedy}")
         if matches(cells, r"\d\.\d").any() and matches(cells, r"\d,\d").any():
             doubt = "{} may mean thousands, as the scores have both points and commas; use one decimal mark"
             grid.refuse(matches(cells, r"^\D?[1-9][0-9]{0,2}[.,][0-9]{3}$"), doubt, cells)
@@ -61,7 +61,8 @@ def plainly(cell: str) -> str:
 
 def _plain(cell: str) -> str:
     negative = cell.lstrip("'")[0] in "-−–(" or cell.endswith("-")
-    return "-" * negative + cell.strip("'+-−–()").strip().replace(",", ".")
+    digits = cell.strip("'+-−–()").strip().replace(",", ".")
+    return f"-{digits}" if negative else digits
 
 
 def lack_value(cells: pa.Array) -> Mask:

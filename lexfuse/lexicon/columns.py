@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, zip_longest
 
-import numpy as np
+import pyarrow.compute as pc
 
 from lexfuse.errors import LexfuseError, UnreadFormat
 from lexfuse.io.header import find_header, header_key
 from lexfuse.lexicon.adapter import Column
 from lexfuse.lexicon.cells import POLARITY_WORDS, is_number
-from lexfuse.lexicon.grid import Grid, matches, shown
+from lexfuse.lexicon.grid import Grid, mask, matches, shown
 from lexfuse.lexicon.headers import BOOKKEEPING, SCORE_HEADERS, WORD_HEADERS, is_other_than_polarity, may_be_polarity
 from lexfuse.lexicon.missing import NO_VALUE
 from lexfuse.lexicon.options import ReadOptions
@@ -58,7 +58,7 @@ class Columns:
 
     def names(self, indices: list[int]) -> str:
         names = [shown(self.header[each]) if self.keys[each] else f"column {each + 1}" for each in indices]
-        return " or ".join(names[:8]) + " or others" * (len(names) > 8)
+        return " or ".join([*names[:8], "others"] if len(names) > 8 else names)
 
     def index(self, column: Column, option: str) -> int:
         found = position(str(column), self.header)
@@ -101,22 +101,11 @@ def find_columns(grid: Grid, options: ReadOptions) -> Columns | None:
     """None if the file holds nothing but words."""
     rows = grid.sample
     found = find_header(rows, lambda row: _is_header(row, options), any_title=True)
-    top = found.row if found.known else None
-    kinds = _kinds([row for row in rows[0 if top is None else top + 1 :] if _may_be_entry(row)], options)
-    valued = [index for index, kind in enumerate(kinds) if kind in ("number", "label")]
-    if top is None:
-        if not valued or sum(len(row) > 1 for row in rows) < min(len(rows) / 2, len(rows) - 5):
-            return None
-        first = next(number for number, row in enumerate(rows) if _is_entry(row, valued, kinds, options))
-        first += rows[first] in (["0", "1"], ["", "0", "1"])  # What pandas writes for columns with no names.
-        top = next((number for number in reversed(range(first)) if len(rows[number]) > valued[0] > -1), None)
-        top = top if top is not None and len(rows[top]) > 1 else None
-    else:
-        first = top + 1
-    header = [] if top is None else rows[top]
-    if header:
-        first = (top or 0) + 1
-    else:
+    start = (found.names, found.row + 1) if found.known else _start_by_entries(rows, options)
+    if start is None:
+        return None
+    header, first = start
+    if not header:
         above = grid[:first]
         strays = matches(above.column(0), r"^\S+ ?[\t;,|] ?[-+]?\d\d?(?:[.,]\d+)?$")
         above.refuse(strays, "has another delimiter than the rows below it; use the same on every row")
@@ -126,7 +115,7 @@ def find_columns(grid: Grid, options: ReadOptions) -> Columns | None:
         raise LexfuseError(f"{grid.origin}: has a header but no entries; it may be cut off")
     if header:
         # Exports that were joined end to end repeat their header.
-        body = body[~np.logical_and(*(matches(body.column(each), _exactly(header[each])) for each in (0, 1)))]
+        body = body[mask(pc.not_equal(body.column(0), header[0])) | mask(pc.not_equal(body.column(1), header[1]))]
     kinds = _kinds(body.sample, options)
     columns = Columns(body, header, kinds + ["empty"] * (len(header) - len(kinds)), first - bool(header) + footnotes)
     if header and len(kinds) == len(header) + 1 and columns.counts_rows(0):  # R leaves its row names unnamed.
@@ -135,15 +124,23 @@ def find_columns(grid: Grid, options: ReadOptions) -> Columns | None:
     return columns
 
 
+def _start_by_entries(rows: list[list[str]], options: ReadOptions) -> tuple[list[str], int] | None:
+    """A header of unknown names, if one stands above the first entry, and the row at which the entries start."""
+    kinds = _kinds(list(filter(_may_be_entry, rows)), options)
+    valued = [index for index, kind in enumerate(kinds) if kind in ("number", "label")]
+    if not valued or sum(len(row) > 1 for row in rows) < min(len(rows) / 2, len(rows) - 5):
+        return None
+    first = next(number for number, row in enumerate(rows) if _is_entry(row, valued, kinds, options))
+    first += rows[first] in (["0", "1"], ["", "0", "1"])  # What pandas writes for columns with no names.
+    top = next((number for number in reversed(range(first)) if len(rows[number]) > valued[0]), None)
+    return (rows[top], top + 1) if top is not None and len(rows[top]) > 1 else ([], first)
+
+
 def _without_footnote(body: Grid) -> Grid:
     """A last line of prose, set off by a blank one, as in `Source: our survey`."""
     last = body[-1:].sample
     is_note = len(body) > 2 and body.numbers[-1] > body.numbers[-2] + 1 and len(last[0]) == 1
     return body[:-1] if is_note and (": " in last[0][0] or len(last[0][0].split()) > 3) else body
-
-
-def _exactly(text: str) -> str:
-    return "^" + re.sub(r"([!-/:-@\[-^`{-~])", r"\\\1", text) + "$"
 
 
 def _check_widths(columns: Columns) -> None:

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lexfuse.lexicon.adapter import Adapter, Edition, built_in
-from lexfuse.lexicon.grid import matches
+from lexfuse.lexicon.grid import matches, numbered
 from lexfuse.lexicon.provenance import Scale
 from lexfuse.lexicon.scales import Floats, polarity
 
@@ -33,7 +33,7 @@ def digests(words: pa.Array, scale: Scale, labels: Floats) -> np.ndarray:
 
 def sample_of(words: pa.Array, scale: Scale, labels: Floats) -> str:
     """What an adapter records of an edition: plain, polar words of one sense, which every copy spells alike."""
-    numbers = words.dictionary_encode().indices.to_numpy()
+    numbers = numbered(words)
     found = digests(words, scale, labels)
     is_odd = ~matches(words, r"^\pL+$") | (polarity(scale, labels) == 0) | (np.bincount(numbers)[numbers] > 1)
     return found[np.lexsort([found, is_odd])[:_SAMPLE_SIZE]].astype(">u4").tobytes().hex()

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from lexfuse.io.header import TOTAL
 from lexfuse.lexicon.adapter import Adapter
 from lexfuse.lexicon.cells import CLASS_COUNTS, POLARITY_WORDS, are_unrated, marks, numbers
-from lexfuse.lexicon.grid import Grid, Mask, mask, matches
+from lexfuse.lexicon.grid import Grid, Mask, are_empty, mask, matches
 from lexfuse.lexicon.layout import Body
 from lexfuse.lexicon.provenance import Scale
 from lexfuse.lexicon.recognise import position
@@ -42,7 +42,7 @@ def entries_of(body: Body, missing: Sequence[float] | None = None) -> Entries:
     adapter, skipped, rows_read = body.adapter, Counter(body.skipped), len(body.grid)
     for column, pattern in adapter.only.items():
         cells = body.cells(column)
-        body.grid.refuse(mask(pc.equal(cells, "")), f"has no {column}, or is cut off; correct it")
+        body.grid.refuse(are_empty(cells), f"has no {column}, or is cut off; correct it")
         wanted = matches(cells, f"(?i)^(?:{pattern})$")
         skipped["with no polarity"] += int((~wanted).sum())
         body = replace(body, grid=body.grid[wanted])
@@ -63,7 +63,7 @@ def entries_of(body: Body, missing: Sequence[float] | None = None) -> Entries:
     labels = np.where(np.isin(labels, adapter.no_sentiment), adapter.scale.neutral, labels)
     if adapter.mean:
         stated = numbers(body.cells(adapter.mean), body.grid)[rows]
-        problem = f"the mean is not that of the ratings; {adapter.remedy or 'correct it'}"
+        problem = f"the mean is not that of the ratings; {adapter.remedy}"
         # People tune VADER by editing the means. The published file itself is off by 0.1 in one row.
         body.grid.refuse(np.abs(stated - np.nanmean(labels, axis=1)) > 0.5, problem)
     if adapter.min_count:
@@ -87,7 +87,7 @@ def _unrated(body: Body, missing: Sequence[float] | None) -> Mask:
 
 
 def check_words(cells: pa.Array, grid: Grid) -> None:
-    grid.refuse(mask(pc.equal(cells, "")), "has no word; fill it in or remove the row")
+    grid.refuse(are_empty(cells), "has no word; fill it in or remove the row")
     too_long = pc.utf8_length(cells).to_numpy() > MAX_WORD_CHARACTERS
     grid.refuse(too_long, f"the word is longer than {MAX_WORD_CHARACTERS:,} characters; remove the row")
 
@@ -117,10 +117,8 @@ def is_total(word: str, labels: Floats) -> bool:
 def _words(cells: pa.Array, forms: pa.Array | None, adapter: Adapter) -> tuple[pa.Array, np.ndarray]:
     """Every word in the cells, and the index of the cell that each came from."""
     words, owners = cells, np.arange(len(cells))
-    if adapter.separator:
-        lists = (
-            pc.utf8_split_whitespace(cells) if adapter.separator == " " else pc.split_pattern(cells, adapter.separator)
-        )
+    if separator := adapter.separator:
+        lists = pc.utf8_split_whitespace(cells) if separator == " " else pc.split_pattern(cells, separator)
         words, owners = lists.flatten(), lists.value_parent_indices().to_numpy()
     if forms is not None:
         lists = pc.split_pattern(forms, ",")
@@ -140,7 +138,7 @@ def normal_words(words: pa.Array) -> pa.Array:
 def _labels(body: Body) -> tuple[np.ndarray, Floats]:
     """The rows that give a label, and their labels. A row that is both positive and negative comes twice."""
     adapter, grid = body.adapter, body.grid
-    kind, remedy = adapter.scale.kind, adapter.remedy or "correct it"
+    kind, remedy = adapter.scale.kind, adapter.remedy
     columns = [body.cells(column) for column in adapter.label]
     every_row = np.arange(len(grid))
     if adapter.values or (kind == "classes" and len(columns) == 1):
@@ -163,7 +161,7 @@ def _labels(body: Body) -> tuple[np.ndarray, Floats]:
 def _named_labels(
     cells: pa.Array, values: dict[str, list[float]], grid: Grid, remedy: str
 ) -> tuple[np.ndarray, Floats]:
-    grid.refuse(mask(pc.equal(cells, "")), "has no label, or is cut off; correct it")
+    grid.refuse(are_empty(cells), "has no label, or is cut off; correct it")
     choices = pc.index_in(pc.utf8_lower(cells), pa.array([name.lower() for name in values]))
     grid.refuse(mask(choices.is_null()), f"{{}} is not a known label; {remedy}", cells)
     labels = label_matrix(pa.chunked_array([pa.array(values.values(), pa.list_(pa.float64()))]))[choices.to_numpy()]
@@ -185,7 +183,7 @@ def check_lengths(lists: pa.ListArray, grid: Grid) -> None:
     grid.refuse((lengths < 1) | (lengths > MAX_RATINGS), f"needs a label of 1 to {MAX_RATINGS:,} numbers; correct it")
 
 
-def check_labels(labels: Floats, scale: Scale, grid: Grid, remedy: str = "") -> None:
+def check_labels(labels: Floats, scale: Scale, grid: Grid, remedy: str = "correct it") -> None:
     low, high = scale.low, scale.high
     if low is None or high is None:
         low, high = {"pair": (0, 1), "classes": (0, 1e30)}.get(scale.kind, (-1e30, 1e30))
@@ -202,6 +200,4 @@ def check_labels(labels: Floats, scale: Scale, grid: Grid, remedy: str = "") -> 
     faulty |= given != width if width else given == 0
     if faulty.any():
         label = ", ".join(f"{value:g}" for value in labels[faulty.argmax()] if not np.isnan(value)) or "NaN"
-        grid.refuse(
-            faulty, f"the label {label} is outside its scale ({scale.kind}: {expected}); {remedy or 'correct it'}"
-        )
+        grid.refuse(faulty, f"the label {label} is outside its scale ({scale.kind}: {expected}); {remedy}")

@@ -118,7 +118,7 @@ def _members(table: pa.Table, format: str) -> dict[str, list[Entry]]:
     owners = [source for source in provenance.sources if source.categories and provenance.kind == "converted"]
     found = [(each, "", pc.field(category_column(each)) > 0) for each in provenance.categories]
     for source in owners:
-        prefix = f"{source.name}_" * (len(owners) > 1)
+        prefix = f"{source.name}_" if len(owners) > 1 else ""
         # An entry with no weight only hides its words.
         is_own = (pc.field("lexicon") == source.name) & (pc.list_element(pc.field("label"), 0) != 0)
         found += [(each, prefix, is_own & (pc.field("category") == each.name)) for each in source.categories]

@@ -97,11 +97,9 @@ class Grid:
 
     def squeezed(self) -> "Grid":
         """Without empty cells, for files that line their columns up with runs of tabs."""
-        filled = mask(pc.not_equal(self.rows.flatten(), ""))
+        filled = are_filled(cells := self.rows.flatten())
         offsets = np.concatenate([[0], np.cumsum(filled)])[np.concatenate([[0], np.cumsum(self.widths)])]
-        return replace(
-            self, rows=pa.ListArray.from_arrays(offsets.astype(np.int32), self.rows.flatten().filter(filled))
-        )
+        return replace(self, rows=pa.ListArray.from_arrays(offsets.astype(np.int32), cells.filter(filled)))
 
     def place(self, row: int) -> str:
         return f"{self.origin}, {self.unit} {self.numbers[row]}"
@@ -127,6 +125,19 @@ def mask(booleans: pa.Array) -> Mask:
 
 def matches(texts: pa.Array, pattern: str) -> Mask:
     return mask(pc.match_substring_regex(texts, pattern))
+
+
+def are_empty(cells: pa.Array) -> Mask:
+    return mask(pc.equal(cells, ""))
+
+
+def are_filled(cells: pa.Array) -> Mask:
+    return mask(pc.not_equal(cells, ""))
+
+
+def numbered(cells: pa.Array) -> NDArray[np.int32]:
+    """Equal cells get the same number, counted from 0 in the order of their first rows."""
+    return cells.dictionary_encode().indices.to_numpy()
 
 
 def shown(cell: str) -> str:

@@ -14,7 +14,7 @@ from lexfuse.errors import LexfuseError
 from lexfuse.lexicon.adapter import Column
 from lexfuse.lexicon.cells import POLARITY_WORDS, is_number, lack_value, marks, numbers
 from lexfuse.lexicon.entries import Entries, check_labels, check_words, cleaned, is_total
-from lexfuse.lexicon.grid import Grid, mask, matches
+from lexfuse.lexicon.grid import Grid, are_filled, matches, numbered
 from lexfuse.lexicon.headers import is_dimension
 from lexfuse.lexicon.layout import Body
 from lexfuse.lexicon.missing import missing_among
@@ -73,7 +73,7 @@ def members_of(body: Body, options: ReadOptions) -> Members:
     at, stays = (kept.cumsum() - 1)[owners], kept[owners]
     columns = [words.take(at[stays]), wildcards[at[stays]], names.take(indices[stays]), weights[stays]]
     table = pa.table(columns, ["word", "wildcard", "category", "weight"])
-    rows_read = len(np.unique(body.grid.numbers[mask(pc.not_equal(cells, ""))]))
+    rows_read = len(np.unique(body.grid.numbers[are_filled(cells)]))
     declared = body.grid[body.grid.widths == 4].rows.to_pylist() if body.adapter.syntax == "liwc" else []
     return Members(tuple(categories), table, rows_read, skipped, {name: code for _, name, _, code in declared})
 
@@ -83,9 +83,9 @@ def _long(body: Body, options: ReadOptions) -> Stated:
     adapter = body.adapter
     lists = pc.split_pattern_regex(body.cells(adapter.category), adapter.category_separator or r"\x00")
     cells, rows = pc.utf8_trim_whitespace(lists.flatten()), lists.value_parent_indices().to_numpy()
-    filled = mask(pc.not_equal(cells, ""))
+    filled = are_filled(cells)
     cells, rows = _composed(cells.filter(filled)), rows[filled]
-    indices = pc.utf8_lower(cells).dictionary_encode().indices.to_numpy()
+    indices = numbered(pc.utf8_lower(cells))
     names = cells.take(np.unique(indices, return_index=True)[1]).to_pylist()
     # In a dictionary, `arousal` is a list of words, and only a column of numbers makes it a rating.
     is_rated = adapter.syntax == "table" and bool(adapter.weight)
@@ -188,7 +188,7 @@ def polarity_of(members: Members, options: ReadOptions) -> tuple[Entries, Scale]
     if (weights == 1).all():
         scale, labels = Scale("binary"), (signs + 1) / 2
     else:  # A word on both sides has the difference of its weights.
-        numbers = words.dictionary_encode().indices.to_numpy()
+        numbers = numbered(words)
         scale, labels = Scale("real"), np.bincount(numbers, signs * weights)[numbers]
     skipped = members.skipped + Counter({"with no polarity": len(table["word"].unique()) - len(words.unique())})
     wildcards = both["wildcard"].to_numpy()

@@ -11,7 +11,7 @@ from lexfuse.lexicon import headers
 from lexfuse.lexicon.cells import lack_value, numbers
 from lexfuse.lexicon.columns import Columns, find_columns, tidied, word_column
 from lexfuse.lexicon.entries import WILDCARD, check_words, is_total, normal_words
-from lexfuse.lexicon.grid import Grid, Mask, matches
+from lexfuse.lexicon.grid import Grid, Mask, matches, numbered
 from lexfuse.lexicon.inputs import files_of
 from lexfuse.lexicon.missing import missing_among
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
@@ -36,7 +36,7 @@ def read_overrides(path: StrPath, options: ReadOptions = DEFAULTS) -> list[tuple
     if not kept.any():
         raise LexfuseError(f"{path}: every value is marked as missing; correct --missing")
     grid, words, values = grid[kept], words.filter(kept), values[kept]
-    spellings = words.dictionary_encode().indices.to_numpy()
+    spellings = numbered(words)
     firsts = np.unique(spellings, return_index=True)[1]
     grid.refuse(values != values[firsts][spellings], "{} already has another value; keep one", words)
     rows = zip(words.to_pylist(), matches(words, WILDCARD).tolist(), values.tolist(), strict=True)

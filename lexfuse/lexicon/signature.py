@@ -5,7 +5,7 @@ from lexfuse.lexicon.provenance import Provenance
 
 def signature(provenance: Provenance) -> str:
     """Each source comes with the start of its file's hash. What training found is no setting, and is left out."""
-    sources = "+".join(each.name + f"@{each.sha256[:8]}" * bool(each.sha256) for each in provenance.sources)
+    sources = "+".join(f"{each.name}@{each.sha256[:8]}" if each.sha256 else each.name for each in provenance.sources)
     chosen = {name: _short(value) for name, value in provenance.settings.items() if name != "findings"}
     settings = [f"{name}:{value}" for name, value in chosen.items() if value]
     return "|".join([f"lexfuse:{provenance.lexfuse_version}", f"{provenance.kind}:{sources}", *settings])

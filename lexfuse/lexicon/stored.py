@@ -15,7 +15,7 @@ from lexfuse.io.json import parse_json
 from lexfuse.lexicon.adapter import check_scale
 from lexfuse.lexicon.cells import marks, numbers
 from lexfuse.lexicon.entries import number_lists
-from lexfuse.lexicon.grid import Grid, mask, matches
+from lexfuse.lexicon.grid import Grid, are_filled, mask, matches
 from lexfuse.lexicon.inputs import File
 from lexfuse.lexicon.provenance import METADATA_KEY, Provenance
 from lexfuse.lexicon.schema import CATEGORISED, LABEL, fused_schema, provenance_of, with_provenance
@@ -70,9 +70,8 @@ def _from_arrow(table: pa.Table, origin: str) -> pa.Table | None:
         raise LexfuseError(f"{origin}: has no rows; give a table that holds a lexicon")
     # A word that a fusion has only in categories has no polarity.
     for name in schema.names[: 1 if provenance and provenance.categories else 3]:
-        rows_of(table, origin).refuse(
-            mask(pc.is_null(table[name], nan_is_null=True).combine_chunks()), f"has no {name}; remove the row"
-        )
+        are_lacking = mask(pc.is_null(table[name], nan_is_null=True).combine_chunks())
+        places_in(table, origin).refuse(are_lacking, f"has no {name}; remove the row")
     return table
 
 
@@ -131,7 +130,7 @@ def _provenance_cell(cells: pa.Array | None, file: File, grid: Grid, width: int)
 
 
 def _typed(cells: pa.Array, kind: pa.DataType, grid: Grid) -> pa.Array:
-    filled = mask(pc.not_equal(cells, ""))
+    filled = are_filled(cells)
     if kind == pa.bool_():
         return pa.array(marks(cells))
     if kind == LABEL:
@@ -141,6 +140,6 @@ def _typed(cells: pa.Array, kind: pa.DataType, grid: Grid) -> pa.Array:
     return values.cast(kind).take(pa.array(filled.cumsum() - 1, mask=~filled))
 
 
-def rows_of(table: pa.Table, origin: str) -> Grid:
+def places_in(table: pa.Table, origin: str) -> Grid:
     """A grid with no cells, for naming a row in a message."""
     return Grid(origin, pa.nulls(len(table), pa.list_(pa.string())), np.arange(1, len(table) + 1), "entry")

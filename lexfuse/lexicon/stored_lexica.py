@@ -10,7 +10,7 @@ from lexfuse.errors import LexfuseError
 from lexfuse.lexicon.adapter import OWN_TABLE, built_in
 from lexfuse.lexicon.editions import published_as
 from lexfuse.lexicon.entries import Entries, check_labels, check_lengths, normal_words
-from lexfuse.lexicon.grid import NUL_PROBLEM, Grid, mask, matches
+from lexfuse.lexicon.grid import NUL_PROBLEM, Grid, are_empty, are_filled, mask, matches
 from lexfuse.lexicon.headers import is_dimension
 from lexfuse.lexicon.inputs import File
 from lexfuse.lexicon.members import Members, polarity_of
@@ -21,7 +21,7 @@ from lexfuse.lexicon.own import own_scale
 from lexfuse.lexicon.provenance import Category, Provenance, Scale, ScaleKind, Source
 from lexfuse.lexicon.scales import Floats, described, label_matrix
 from lexfuse.lexicon.schema import CATEGORISED, LABEL, category_column
-from lexfuse.lexicon.stored import provenance_if_any, rows_of
+from lexfuse.lexicon.stored import places_in, provenance_if_any
 from lexfuse.messages import note
 
 
@@ -38,7 +38,7 @@ def lexica_in(
     lexica = []
     for name in dict.fromkeys([*(each for each in sources if each in present), *present]):
         chosen = mask(pc.equal(table["lexicon"], name).combine_chunks())
-        places = rows_of(table, file.origin)[chosen]
+        places = places_in(table, file.origin)[chosen]
         entries, members, places = _split(table.filter(chosen), places, sources.get(name))
         source = sources.get(name)
         if source is None:
@@ -67,7 +67,7 @@ def _split(rows: pa.Table, places: Grid, source: Source | None) -> tuple[Entries
     check_lengths(rows["label"].combine_chunks(), places)
     labels = label_matrix(rows["label"])
     words = normal_words(rows["word"].combine_chunks())
-    places.refuse(mask(pc.equal(words, "")), "has no word; remove the row")
+    places.refuse(are_empty(words), "has no word; remove the row")
     places.refuse(matches(words, r"\x00"), NUL_PROBLEM)
     wildcards = matches(words, r".\*$")
     wildcards &= mask(rows["wildcard"].combine_chunks()) if "wildcard" in rows.column_names else False
@@ -76,7 +76,7 @@ def _split(rows: pa.Table, places: Grid, source: Source | None) -> tuple[Entries
             raise LexfuseError(f"{places.origin}: has lost its column `category`; convert the lexicon again")
         return Entries(words, labels, np.ones(len(rows)), wildcards, len(rows)), None, places
     names = rows["category"].combine_chunks()
-    listed = mask(pc.not_equal(names, ""))
+    listed = are_filled(names)
     check_labels(labels[listed, :1], Scale("real"), places.at(listed))
     known = {category.name: category for category in source.categories} if source else {}
     added = (

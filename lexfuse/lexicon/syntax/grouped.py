@@ -12,16 +12,16 @@ MAX_DEPTH = 20
 Listed = Iterable[tuple[int, str, list[str], str]]  # The line, the word, its categories from the top down, its weight.
 
 
-def nested_grid(listed: Listed, origin: str, unit: str = "line") -> Grid:
+def nested_grid(listed: Listed, origin: str) -> Grid:
     """A word belongs to `emotion.joy` and so to `emotion`. An empty word only declares its category."""
     rows, numbers = [HEADER], [0]
     for number, word, path, weight in listed:
         if not path or len(path) > MAX_DEPTH:
             problem = f"nests over {MAX_DEPTH} categories" if path else "stands under no category"
-            raise LexfuseError(f"{origin}, {unit} {number}: {problem}; list words under their categories' names")
+            raise LexfuseError(f"{origin}, line {number}: {problem}; list words under their categories' names")
         rows += [[word, ".".join(path[: depth + 1]), weight if word else "0"] for depth in range(len(path))]
         numbers += [number] * len(path)
-    return Grid.of_rows(origin, rows, numbers, unit)
+    return Grid.of_rows(origin, rows, numbers, "line")
 
 
 def from_yaml(text: str, origin: str) -> Listed:
