@@ -12,7 +12,6 @@ from lexfuse.api.scorer import as_list
 from lexfuse.corpus.memory import corpora_in
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.read import Totals
-from lexfuse.corpus.stream import append_columns, appended_batches, appended_table
 from lexfuse.errors import WrongUsage
 from lexfuse.io.files import StrPath, check_output, names_folder
 from lexfuse.lexicon.loaded import Lexica, WordValues
@@ -82,22 +81,15 @@ def score(
     corpora = corpora_in(corpus, strings_are_texts=True)
     if output is None and len(corpora) == 1 and not isinstance(corpora[0], str | os.PathLike):
         return add_columns(corpora[0], job, reading.text_field, keep)
-    shared: dict[str, Any] = {
-        "fields": job.fields,
-        "required": job.required,
-        "keep": keep,
-        "metadata": job.metadata,
-        "progress": progress,
-    }
     if output is None:
-        result, totals = appended_table(corpora, job.compute, reading, **shared)
+        result, totals = job.appender(reading, keep, progress).table(corpora)
     elif to_folder:
         from lexfuse.scoring.shards import ShardScorer, score_shards
 
         one_shard = ShardScorer(job, replace(reading, allow_empty=True), keep)
         result = totals = score_shards(corpora, Path(output), one_shard, to or "jsonl", scheduler, progress)
     else:
-        result = totals = append_columns(corpora, job.compute, reading, output=output, to=to, **shared)
+        result = totals = job.appender(reading, keep, progress).write(corpora, output or "-", to)
     job.report(totals)
     return result
 
@@ -123,13 +115,12 @@ def show_scores(
 
     job = job_of(lexicon, model, explain, options, TextOptions(**text_options), language_field)
     job = divided(job, unit, about, about_field)
-    corpus_options = job.reading(corpus_options)
 
     def compute(frame: pl.DataFrame) -> pl.DataFrame:
         scores = job.compute(frame)
         return highlighted(frame["text"], scores) if job.explains else scores
 
-    batches = appended_batches(corpora, compute, corpus_options, fields=job.fields, required=job.required, keep=keep)
+    batches = replace(job.appender(job.reading(corpus_options), keep), compute=compute).records(corpora)
     for records in batches:
         show(records)
     job.report(batches.totals)

@@ -6,8 +6,7 @@ import polars as pl
 import pyarrow as pa
 
 from lexfuse import __version__
-from lexfuse.corpus.options import CorpusOptions
-from lexfuse.corpus.stream import append_columns
+from lexfuse.corpus.writers import write_finished
 from lexfuse.io.files import StrPath
 
 FORMAT_VERSION = 1
@@ -22,17 +21,10 @@ def author_table(authors: pl.DataFrame, labels: list[float], reviews: int, seed:
 
 def counted_labels(table: pa.Table) -> list[float]:
     """What the counts in `ratings` count."""
-    return json.loads(_stated(table))["labels"]
+    return json.loads(table.schema.metadata[_KEY.encode()])["labels"]
 
 
 def write_authors(table: pa.Table, output: StrPath, to: str | None) -> None:
-    def version(batch: pl.DataFrame) -> pl.DataFrame:
-        # Text formats have no room for metadata.
-        return pl.repeat(FORMAT_VERSION, len(batch), eager=True).to_frame("format_version")
-
-    reading = CorpusOptions(text_field="author")
-    append_columns([table], version, reading, output=output, to=to, metadata={_KEY: _stated(table)})
-
-
-def _stated(table: pa.Table) -> str:
-    return table.schema.metadata[_KEY.encode()].decode()
+    """With the version as a column, since text formats have no room for metadata."""
+    version = pa.repeat(pa.scalar(FORMAT_VERSION, pa.int32()), len(table))
+    write_finished(table.append_column("format_version", version), output, to)

@@ -1,6 +1,5 @@
 """Corpora as a stream of batches, loaded on several threads and handed back in order."""
 
-import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -96,7 +95,7 @@ class Reading(Generic[Result]):
         work: Callable[[pl.DataFrame, Rows], Result],
         progress: Progress = no_progress,
     ) -> None:
-        self.inputs = list_inputs([corpora] if isinstance(corpora, str | os.PathLike) else corpora, options)
+        self.inputs = list_inputs(corpora, options)
         self.request, self.options, self.work, self.progress = request, options, work, progress
         self.totals = Totals()
 

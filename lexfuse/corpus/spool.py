@@ -41,7 +41,6 @@ class Packed:
     data: pa.Buffer  # The same, as it is spooled.
     fields: dict[str, Field]
     ours: int  # How many computed columns end the table.
-    rows: int
 
 
 def pack(rows: Rows, computed: pl.DataFrame) -> Packed:
@@ -60,7 +59,7 @@ def pack(rows: Rows, computed: pl.DataFrame) -> Packed:
     packing = pa.ipc.IpcWriteOptions(compression="lz4" if computed.width > _MANY_COLUMNS else None, use_threads=False)
     with pa.ipc.new_stream(sink, table.schema, options=packing) as writer:
         writer.write_table(table)
-    return Packed(table, sink.getvalue(), fields, computed.width, computed.height)
+    return Packed(table, sink.getvalue(), fields, computed.width)
 
 
 class HeaderChanged(Exception):

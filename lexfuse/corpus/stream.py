@@ -4,9 +4,9 @@ import json
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import polars as pl
 
@@ -29,90 +29,63 @@ Compute = Callable[[pl.DataFrame], pl.DataFrame]
 Result = TypeVar("Result")
 
 
-class Wanted(TypedDict, total=False):
-    fields: Sequence[str]  # For `compute`, if they are there.
-    required: Sequence[str]
-    keep: Sequence[str] | None
-    progress: Progress
+@dataclass(frozen=True)
+class Appender:
+    compute: Compute
+    options: CorpusOptions
+    keep: Sequence[str] | None = None  # None keeps every field.
+    # The fields that `compute` reads beside the text.
+    required: tuple[str, ...] = ()
+    optional: tuple[str, ...] = ()
+    metadata: Mapping[str, str] = field(default_factory=dict)  # Stored where the format has room for it.
+    progress: Progress = no_progress
 
+    def write(self, corpora: Sequence[Any], output: StrPath = "-", to: str | None = None) -> Totals:
+        kind = output_format(output, to)
+        render: Any = partial(json_lines, keep=self.keep) if kind in ("jsonl", "json") else _pack
+        reading = self._reading(corpora, render)
+        check_output(output, [*corpora, *(source.content for source in reading.inputs)])
+        if kind in ("jsonl", "json"):
+            write_pieces(reading if kind == "jsonl" else json_array(reading), output)
+        else:
+            _write_with_header(reading, kind, output, self.metadata)
+        return reading.totals
 
-def append_columns(
-    corpora: Sequence[Any],
-    compute: Compute,
-    options: CorpusOptions,
-    *,
-    output: StrPath | None = None,
-    to: str | None = None,
-    metadata: Mapping[str, str] | None = None,
-    **wanted: Unpack[Wanted],
-) -> Totals:
-    """Write to `output`, or else to standard output. `metadata` is stored where the format has room for it."""
-    output = output or "-"
-    kind = output_format(output, to)
-    render: Any = partial(json_lines, keep=wanted.get("keep")) if kind in ("jsonl", "json") else _pack
-    reading = _reading(corpora, compute, options, wanted, render)
-    named = [corpora] if isinstance(corpora, str | Path) else corpora
-    check_output(output, [*named, *(source.content for source in reading.inputs)])
-    if kind in ("jsonl", "json"):
-        write_pieces(reading if kind == "jsonl" else json_array(reading), output)
-    else:
-        _write_with_header(reading, kind, output, metadata or {})
-    return reading.totals
+    def table(self, corpora: Sequence[Any]) -> "tuple[pa.Table, Totals]":
+        """What would be written as Parquet, in memory."""
+        import pyarrow as pa
 
+        from lexfuse.corpus.spool import Spool
 
-def appended_table(
-    corpora: Sequence[Any],
-    compute: Compute,
-    options: CorpusOptions,
-    *,
-    metadata: Mapping[str, str] | None = None,
-    **wanted: Unpack[Wanted],
-) -> "tuple[pa.Table, Totals]":
-    """What `append_columns` would write as Parquet, in memory."""
-    import pyarrow as pa
+        reading = self._reading(corpora, _pack)
+        with tempfile.TemporaryFile() as file:
+            spool = Spool(file, reading.request.keep)
+            for packed in reading:
+                spool.add(packed)
+            return pa.concat_tables(spool.tables()).replace_schema_metadata(dict(self.metadata)), reading.totals
 
-    from lexfuse.corpus.spool import Spool
+    def records(self, corpora: Sequence[Any]) -> Reading[list[dict[str, Any]]]:
+        """To show to a person: iterate for a list of records as each batch is ready, then read `.totals`."""
 
-    reading = _reading(corpora, compute, options, wanted, _pack)
-    with tempfile.TemporaryFile() as file:
-        spool = Spool(file, reading.request.keep)
-        for packed in reading:
-            spool.add(packed)
-        return pa.concat_tables(spool.tables()).replace_schema_metadata(dict(metadata or {})), reading.totals
+        def render(rows: Rows, computed: pl.DataFrame) -> list[dict[str, Any]]:
+            return [json.loads(line) for line in json_lines(rows, computed, self.keep).splitlines()]
 
+        return self._reading(corpora, render)
 
-def appended_batches(
-    corpora: Sequence[Any],
-    compute: Compute,
-    options: CorpusOptions,
-    **wanted: Unpack[Wanted],
-) -> Reading[list[dict[str, Any]]]:
-    """To show to a person: iterate for a list of records as each batch is ready, then read `.totals`."""
+    def _reading(self, corpora: Sequence[Any], render: Callable[[Rows, pl.DataFrame], Result]) -> Reading[Result]:
+        text_field = self.options.text_field or "text"
 
-    def records(rows: Rows, computed: pl.DataFrame) -> list[dict[str, Any]]:
-        return [json.loads(line) for line in json_lines(rows, computed, wanted.get("keep")).splitlines()]
+        def work(frame: pl.DataFrame, rows: Rows) -> Result:
+            computed = self.compute(frame)
+            if SOURCE_ROW in computed.columns:
+                return render(*repeated(rows, computed, text_field))
+            if computed.height != frame.height:
+                raise ValueError(f"compute returned {computed.height} rows for {frame.height}")
+            return render(rows, computed)
 
-    return _reading(corpora, compute, options, wanted, records)
-
-
-def _reading(
-    corpora: Sequence[Any],
-    compute: Compute,
-    options: CorpusOptions,
-    wanted: Wanted,
-    render: Callable[[Rows, pl.DataFrame], Result],
-) -> Reading[Result]:
-    def work(frame: pl.DataFrame, rows: Rows) -> Result:
-        computed = compute(frame)
-        if SOURCE_ROW in computed.columns:
-            return render(*repeated(rows, computed, options.text_field or "text"))
-        if computed.height != frame.height:
-            raise ValueError(f"compute returned {computed.height} rows for {frame.height}")
-        return render(rows, computed)
-
-    kept = None if (keep := wanted.get("keep")) is None else tuple(dict.fromkeys(keep))
-    request = Request(options.text_field or "text", (*wanted.get("required", ()),), (*wanted.get("fields", ()),), kept)
-    return Reading(corpora, request, options, work, wanted.get("progress", no_progress))
+        kept = None if self.keep is None else tuple(dict.fromkeys(self.keep))
+        request = Request(text_field, self.required, self.optional, kept)
+        return Reading(corpora, request, self.options, work, self.progress)
 
 
 def _pack(rows: Rows, computed: pl.DataFrame) -> Any:
@@ -138,7 +111,7 @@ def _write_with_header(reading: Reading[Any], kind: str, output: StrPath, metada
         for packed in batches:
             spool.add(packed)
             if kind == "xlsx":
-                check_sheet_rows(rows := rows + packed.rows, output)
+                check_sheet_rows(rows := rows + packed.table.num_rows, output)
         if kind == "xlsx":
             check_sheet(spool.tables(), output)
         write_rows(spool.tables(), output, kind, metadata)

@@ -3,7 +3,7 @@
 import json
 import time
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
@@ -12,8 +12,10 @@ import polars as pl
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.read import Totals
 from lexfuse.corpus.repeats import SOURCE_ROW
+from lexfuse.corpus.stream import Appender
 from lexfuse.io.output import LEXICA_KEY
 from lexfuse.messages import listed, note
+from lexfuse.progress import Progress, no_progress
 from lexfuse.scoring.division import Division
 from lexfuse.scoring.routing import Router, foreign_shares
 from lexfuse.scoring.scorer import Scorer
@@ -76,6 +78,11 @@ class Job:
         if self.division.unit is None or options.format == "lines":
             return options
         return replace(options, running_text="whole" if self.division.unit == "document" else "passages")
+
+    def appender(
+        self, options: CorpusOptions, keep: Sequence[str] | None, progress: Progress = no_progress
+    ) -> Appender:
+        return Appender(self.compute, options, keep, self.required, self.fields, self.metadata, progress)
 
     def columns_for(self, frame: pl.DataFrame) -> pl.DataFrame:
         if self.model:

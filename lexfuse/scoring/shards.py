@@ -8,7 +8,6 @@ from typing import Any
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.read import Totals
 from lexfuse.corpus.shards import Shard, finish_shards, list_shards
-from lexfuse.corpus.stream import append_columns
 from lexfuse.progress import Progress
 from lexfuse.scoring.job import Job
 
@@ -26,13 +25,7 @@ class ShardScorer:
 
     def _score(self, shard: Shard) -> dict[str, int]:
         job = replace(self.job, tallies=[])
-        how: dict[str, Any] = {
-            "fields": job.fields,
-            "required": job.required,
-            "keep": self.keep,
-            "metadata": job.metadata,
-        }
-        totals = append_columns([shard.input], job.compute, self.options, output=shard.output, **how)
+        totals = job.appender(self.options, self.keep).write([shard.input], shard.output)
         return asdict(totals) | job.tally
 
 

@@ -6,7 +6,7 @@ import pytest
 from lexfuse.corpus import batch
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.read import read_fields
-from lexfuse.corpus.stream import append_columns
+from lexfuse.corpus.stream import Appender
 
 
 @pytest.fixture(params=[7, 64, batch.BATCH_BYTES], ids=lambda size: f"{size}-byte batches")
@@ -48,7 +48,7 @@ def append(tmp_path, count_characters):
     def run(*corpora, name="out.jsonl", keep=None, **options):
         output = tmp_path / name
         metadata = {"signature": "rules:1"}
-        append_columns(corpora, count_characters, CorpusOptions(**options), keep=keep, output=output, metadata=metadata)
+        Appender(count_characters, CorpusOptions(**options), keep, metadata=metadata).write(corpora, output)
         return [json.loads(line) for line in output.read_bytes().splitlines()] if name == "out.jsonl" else output
 
     return run

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from lexfuse import LexfuseError
 from lexfuse.corpus import batch
 from lexfuse.corpus.options import CorpusOptions
-from lexfuse.corpus.stream import append_columns, appended_batches, appended_table
+from lexfuse.corpus.stream import Appender
 
 sizes = pytest.mark.usefixtures("any_batch_size")
 
@@ -150,7 +150,7 @@ def test_keep(append, awkward):
 @sizes
 def test_a_mistyped_field_gives_no_output(awkward, count_characters, capsysbinary):
     with pytest.raises(LexfuseError, match=r"no field 'idd'.*'id'"):
-        append_columns([awkward], count_characters, CorpusOptions(), keep=["idd"])
+        Appender(count_characters, CorpusOptions(), keep=["idd"]).write([awkward])
     assert capsysbinary.readouterr().out == b""
 
 
@@ -195,9 +195,10 @@ def test_an_empty_shard_can_give_an_empty_output(append, save):
 
 
 def test_results_in_memory(fixtures, count_characters):
-    arguments = [fixtures / "corpora/broken_line.jsonl"], count_characters, CorpusOptions(skip_bad=True)
-    table, totals = appended_table(*arguments, keep=["id"])
-    records = [record for records in appended_batches(*arguments, keep=["id"]) for record in records]
+    corpora = [fixtures / "corpora/broken_line.jsonl"]
+    appender = Appender(count_characters, CorpusOptions(skip_bad=True), keep=["id"])
+    table, totals = appender.table(corpora)
+    records = [record for records in appender.records(corpora) for record in records]
     assert table.to_pylist() == records == [{"id": 1, "tokens": 5}, {"id": 3, "tokens": 5}]
     assert (totals.rows, totals.skipped) == (2, 1)
 
@@ -222,9 +223,9 @@ def test_any_json_comes_through_whatever_the_batch_size(tmp_path_factory, count_
     for size in (1, 10_000):
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(batch, "BATCH_BYTES", size)
-            arguments = [folder / "a.jsonl"], count_characters, CorpusOptions()
-            append_columns(*arguments, keep=keep, output=folder / "out.jsonl")
-            results.append(((folder / "out.jsonl").read_bytes(), appended_table(*arguments, keep=keep)[0]))
+            corpora, appender = [folder / "a.jsonl"], Appender(count_characters, CorpusOptions(), keep)
+            appender.write(corpora, folder / "out.jsonl")
+            results.append(((folder / "out.jsonl").read_bytes(), appender.table(corpora)[0]))
     assert results[0] == results[1]
     lines, table = results[0]
     expected = [{name: row[name] for name in keep or row} | {"tokens": len(row["text"])} for row in rows]

@@ -12,9 +12,9 @@ PROGRAM = """
 import sys
 import polars as pl
 from lexfuse.corpus.options import CorpusOptions
-from lexfuse.corpus.stream import append_columns
+from lexfuse.corpus.stream import Appender
 
-append_columns(["-"], lambda frame: frame.select(n=pl.col("text").str.len_chars()), CorpusOptions(), output=sys.argv[1])
+Appender(lambda frame: frame.select(n=pl.col("text").str.len_chars()), CorpusOptions()).write(["-"], sys.argv[1])
 print(*{"pyarrow", "rich", "chardet"} & set(sys.modules), file=sys.stderr)
 """
 
