@@ -1,4 +1,3 @@
-import sys
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -6,8 +5,8 @@ import click
 from lexfuse.cli.corpus import corpus_options
 from lexfuse.cli.learning import author_option, gpu_option, label_option, seed_option
 from lexfuse.cli.reading import missing_option
+from lexfuse.cli.results import destination, table_to_option
 from lexfuse.cli.terminal import print_table, progress_bar
-from lexfuse.io.formats import TABLE_FORMATS
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -16,7 +15,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("corpora", nargs=-1, required=True, metavar="CORPUS...")
 @click.option("-o", "--output", metavar="OUT", help="The file to write every author's vector to.")
-@click.option("--to", type=click.Choice(TABLE_FORMATS), help="The output's format, where its name does not say.")
+@table_to_option
 @click.option("--plot", metavar="OUT", help="Draw authors and terms, as .png, .svg or .pdf.")
 @click.option(
     "--top", type=click.IntRange(0), default=5, show_default=True, metavar="N", help="Authors to list at each end."
@@ -38,8 +37,7 @@ def authors(corpora: tuple[str, ...], output: str | None, to: str | None, top: i
     """
     from lexfuse.api.authors import authors
 
-    if output is None and (to or not sys.stdout.isatty()):
-        output = "-"
+    output = destination(output, to)
     with progress_bar(output) as progress:
         table = authors(corpora, output=output, to=to, progress=progress, **given)
     if output != "-":

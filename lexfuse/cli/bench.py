@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from lexfuse.cli.corpus import corpus_options
-from lexfuse.cli.groups import GroupedCommand
+from lexfuse.cli.help import GroupedCommand
 from lexfuse.cli.learning import label_option, training_options
 from lexfuse.cli.reading import reading_options
 from lexfuse.cli.rules import lexicon_option, override_option, rule_options

@@ -1,6 +1,7 @@
 import click
 
-from lexfuse.cli.reading import reading_options, show_lexicon, to_option
+from lexfuse.cli.reading import reading_options
+from lexfuse.cli.results import lexicon_to_option, show_lexicon
 from lexfuse.cli.rules import bundle_option
 from lexfuse.lexicon.options import ReadOptions
 
@@ -12,7 +13,7 @@ from lexfuse.lexicon.options import ReadOptions
     "--categories", is_flag=True, help="Keep the categories, such as anger or arousal, beside the polarities."
 )
 @bundle_option
-@to_option
+@lexicon_to_option
 @reading_options
 def convert(
     sources: tuple[str, ...],
@@ -38,4 +39,4 @@ def convert(
 
     table = convert(sources, output=output, to=to, categories=categories, language=language, options=options)
     if output is None:
-        show_lexicon(table, None, to, categories)
+        show_lexicon(table, to, categories)

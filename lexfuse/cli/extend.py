@@ -4,7 +4,8 @@ from typing import Any
 import click
 
 from lexfuse.cli.corpus import corpus_options
-from lexfuse.cli.reading import reading_options, show_lexicon, to_option
+from lexfuse.cli.reading import reading_options
+from lexfuse.cli.results import lexicon_to_option, show_lexicon
 from lexfuse.cli.terminal import progress_bar
 
 
@@ -13,7 +14,7 @@ from lexfuse.cli.terminal import progress_bar
 @click.option("--language", metavar="CODE", help="The language to carry it into, such as es.")
 @click.option("--corpus", multiple=True, metavar="CORPUS", help="Texts whose words are to get values. No labels.")
 @click.option("-o", "--output", metavar="OUT", help="The file to write.")
-@to_option
+@lexicon_to_option
 @click.option("--words", type=click.IntRange(min=1), metavar="N", help="How many words to consider.  [default: 30000]")
 @click.option("--model", metavar="NAME|FOLDER", help="The encoder.  [default: paraphrase-multilingual-MiniLM-L12-v2]")
 @click.option("--gpu", is_flag=True, help="Run the encoder on a CUDA GPU.")
@@ -43,4 +44,4 @@ def extend(source: str, corpus: tuple[str, ...], output: str | None, to: str | N
             source, corpus=[Path(each) for each in corpus] or None, output=output, to=to, progress=progress, **given
         )
     if output is None:
-        show_lexicon(table, None, to)
+        show_lexicon(table, to)

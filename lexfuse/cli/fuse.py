@@ -4,7 +4,8 @@ import click
 
 from lexfuse.cli.corpus import corpus_options
 from lexfuse.cli.learning import gpu_option, label_option, seed_option
-from lexfuse.cli.reading import reading_options, show_lexicon, to_option
+from lexfuse.cli.reading import reading_options
+from lexfuse.cli.results import lexicon_to_option, show_lexicon
 from lexfuse.cli.terminal import progress_bar
 from lexfuse.fusion.options import MODELS
 
@@ -19,7 +20,7 @@ def _weights(context: click.Context, parameter: click.Parameter, given: tuple[st
 @click.command()
 @click.argument("sources", nargs=-1, metavar="[SOURCE...]")
 @click.option("-o", "--output", metavar="OUT", help="The file to write.")
-@to_option
+@lexicon_to_option
 @click.option("--model", type=click.Choice(MODELS), default=MODELS[0], show_default=True, help="How to fuse.")
 @seed_option
 @gpu_option
@@ -46,4 +47,4 @@ def fuse(sources: tuple[str, ...], output: str | None, to: str | None, **setting
     with progress_bar(output) as progress:
         table = fuse(sources, output=output, to=to, progress=progress, **settings)
     if output is None:
-        show_lexicon(table, None, to)
+        show_lexicon(table, to)

@@ -3,14 +3,15 @@ from typing import Any
 import click
 
 from lexfuse.cli.corpus import corpus_options
-from lexfuse.cli.reading import missing_option, show_lexicon, to_option
+from lexfuse.cli.reading import missing_option
+from lexfuse.cli.results import lexicon_to_option, show_lexicon
 from lexfuse.cli.terminal import progress_bar
 
 
 @click.command()
 @click.argument("corpora", nargs=-1, required=True, metavar="CORPUS...")
 @click.option("-o", "--output", metavar="OUT", help="The file to write.")
-@to_option
+@lexicon_to_option
 @click.option(
     "--label-field",
     multiple=True,
@@ -53,4 +54,4 @@ def induce(corpora: tuple[str, ...], output: str | None, to: str | None, **setti
     with progress_bar() as progress:
         table = induce(corpora, output=output, to=to, progress=progress, **settings)
     if output is None:
-        show_lexicon(table, None, to)
+        show_lexicon(table, to)

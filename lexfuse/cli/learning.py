@@ -1,10 +1,9 @@
 """The options shared by the commands that learn something."""
 
-from collections.abc import Callable
-
 import click
 
 from lexfuse.authorship.settings import MAX_SEED
+from lexfuse.cli.decorators import together
 
 label_option = click.option(
     "--label-field",
@@ -21,7 +20,4 @@ seed_option = click.option(
 )
 gpu_option = click.option("--gpu", is_flag=True, help="Train on a CUDA GPU.")
 vectors_option = click.option("--vectors", metavar="FILE", help="Word vectors for a CNN, as word2vec or GloVe text.")
-
-
-def training_options(command: Callable[..., None]) -> Callable[..., None]:
-    return author_option(vectors_option(seed_option(gpu_option(command))))
+training_options = together(author_option, vectors_option, seed_option, gpu_option)

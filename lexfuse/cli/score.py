@@ -5,11 +5,11 @@ from typing import Any
 import click
 
 from lexfuse.cli.corpus import corpus_options
-from lexfuse.cli.groups import GroupedCommand
+from lexfuse.cli.help import GroupedCommand
 from lexfuse.cli.reading import reading_options
+from lexfuse.cli.results import table_to_option
 from lexfuse.cli.rules import lexicon_option, names_in, override_option, rule_options
 from lexfuse.cli.terminal import progress_bar
-from lexfuse.io.formats import TABLE_FORMATS
 
 
 def _topics(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> str | None:
@@ -36,11 +36,7 @@ def _topics(context: click.Context, parameter: click.Parameter, given: tuple[str
 @click.option("--about-field", metavar="F", help="Score what each text says about the topic in this field.")
 @click.option("--explain", is_flag=True, help="List each text's matches; a terminal shows them in colour.")
 @click.option("-o", "--output", metavar="OUT", help="The file to write, or a folder (out/) for a file per input.")
-@click.option(
-    "--to",
-    type=click.Choice(TABLE_FORMATS, case_sensitive=False),
-    help="The format to write. By default OUT's extension picks it, and a pipe gets JSON Lines.",
-)
+@table_to_option
 @click.option("--scheduler", metavar="ADDRESS", help="Score the inputs into the folder OUT on this Dask cluster.")
 @click.option("--language-field", metavar="F", help="The field that names each row's language.  [default: detected]")
 @override_option

@@ -2,7 +2,7 @@
 
 import click
 
-from lexfuse.cli.corpus import PREFIX
+from lexfuse.cli import corpus, reading
 
 _COMMON = (
     "--text-field",
@@ -47,4 +47,4 @@ def _title(option: click.Parameter) -> str:
         if set(option.opts) & set(flags):
             return title
     name = option.name or ""
-    return CORPUS if name.startswith(PREFIX) else LEXICON if name.startswith("read_") else SCORING
+    return CORPUS if name.startswith(corpus.PREFIX) else LEXICON if name.startswith(reading.PREFIX) else SCORING
