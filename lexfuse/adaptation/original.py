@@ -38,16 +38,12 @@ class Original:
         if source.has_polarity:
             polar = table.filter(table["category"].is_null()) if "category" in table.column_names else table
             vocabulary = vocabulary_of(polar)
-            for word, wild, value in zip(
-                vocabulary.words, vocabulary.wildcard, vocabulary.polarities[:, 0], strict=True
-            ):
-                self._entries[word, wild] = {0: value}
+            entries = zip(vocabulary.words, vocabulary.wildcard, strict=True)
+            self._entries = {key: {0: value} for key, value in zip(entries, vocabulary.polarities[:, 0], strict=True)}
         if found := categories_of(table, source):
-            for entry, start, stop in zip(
-                zip(found.words, found.wildcard, strict=True), found.starts, found.starts[1:], strict=False
-            ):
-                weights = zip(found.columns[start:stop] + self._first_category, found.weights[start:stop], strict=True)
-                self._entries.setdefault(entry, {}).update(weights)
+            for entry, column, weight in zip(found.entries, found.columns, found.weights, strict=True):
+                numbers = self._entries.setdefault((found.words[entry], found.wildcard[entry]), {})
+                numbers[column + self._first_category] = weight
 
     @classmethod
     def of(cls, converted: pa.Table) -> "Original":

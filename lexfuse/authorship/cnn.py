@@ -34,7 +34,6 @@ class Documents:
     numbers: np.ndarray
     starts: np.ndarray
     lengths: np.ndarray
-    padding: int
 
     @classmethod
     def of(cls, texts: pl.Series, vocabulary: Numbering) -> "Documents":
@@ -43,7 +42,7 @@ class Documents:
             numbers.append(vocabulary(tokens["text"]).astype(np.int32))
             np.add.at(lengths, tokens["row"].to_numpy(), 1)
         padding = len(vocabulary) + 1
-        return cls(np.concatenate([*numbers, [padding]]), lengths.cumsum() - lengths, lengths, padding)
+        return cls(np.concatenate([*numbers, [padding]]), lengths.cumsum() - lengths, lengths)
 
     def batches(self, shuffler: np.random.Generator | None = None) -> list[np.ndarray]:
         """Rows of similar length, so that little work goes into padding."""

@@ -16,8 +16,9 @@ from lexfuse.authorship.cnn import Classifier, Cnn, Documents, clipped_tokens
 from lexfuse.authorship.names import Authors, Numbering
 from lexfuse.authorship.reviews import Levels, deal_folds
 from lexfuse.authorship.settings import TrainingSettings
-from lexfuse.authorship.tensors import for_rating, seeded_for
+from lexfuse.authorship.tensors import for_rating
 from lexfuse.authorship.word_vectors import read_vectors
+from lexfuse.fusion.device import seeded
 from lexfuse.messages import note
 from lexfuse.progress import Progress
 
@@ -61,7 +62,7 @@ def fit_cnn(
     vocabulary = _vocabulary(train)
     authors = Authors.of_reviews(train.clear() if design == "cnn" else train)
     author, level = authors(train["author"]), levels(train["label"].to_numpy())
-    with seeded_for(settings.seed, device):
+    with seeded(settings.seed, device):
         word_vectors = _word_vectors(vocabulary, settings, progress)
         if design == "cnn+isn":
             vectors = network_vectors(train, author, len(authors), settings.seed, device, progress)

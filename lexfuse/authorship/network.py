@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 from scipy import sparse, special
 
-from lexfuse.adaptation.ratios import log_count_ratio, rating_sides
 from lexfuse.adaptation.terms import common_terms, term_counts
+from lexfuse.authorship.ratios import log_count_ratio, rating_sides
 from lexfuse.authorship.tf_idf import one_hot
 from lexfuse.progress import Progress
 

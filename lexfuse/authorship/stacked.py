@@ -16,7 +16,8 @@ from lexfuse.authorship.linear import Features
 from lexfuse.authorship.names import Authors
 from lexfuse.authorship.regressions import Regressions
 from lexfuse.authorship.reviews import FOLDS, Levels, State, deal_folds
-from lexfuse.authorship.tensors import for_rating, seeded_for, weights_of, with_weights
+from lexfuse.authorship.tensors import for_rating, weights_of, with_weights
+from lexfuse.fusion.device import seeded
 from lexfuse.progress import Progress
 
 LEVEL_FIGURES = REVIEW_FIGURES = 8
@@ -61,7 +62,7 @@ class Stacked:
         examples = _held_out_evidence(rows, author, authors, level, values, deal_folds(reviews, seed), seed, progress)
         progress("Fitting regressions", FOLDS, FOLDS + 1)
         regressions = Regressions.fit(rows, author, authors, level, values)
-        with seeded_for(seed, device):
+        with seeded(seed, device):
             head = _train_head(*examples, values, device, progress)
         return cls(features, levels, regressions, for_rating(head))
 

@@ -1,23 +1,13 @@
-"""Seeding a network, and moving its weights into and out of a saved model."""
+"""Moving a network's weights into and out of a saved model."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TypeVar
 
 import torch
 from torch import nn
 
 from lexfuse.authorship.reviews import State
-from lexfuse.fusion.device import seeded
 
 Module = TypeVar("Module", bound=nn.Module)
-
-
-@contextmanager
-def seeded_for(seed: int, device: torch.device) -> Iterator[None]:
-    """Weights are drawn on the CPU, so that they start alike everywhere; batches and dropout where they are used."""
-    with seeded(seed, torch.device("cpu")), seeded(seed, device):
-        yield
 
 
 def for_rating(module: Module) -> Module:

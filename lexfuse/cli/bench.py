@@ -10,7 +10,7 @@ from lexfuse.cli.reading import reading_options
 from lexfuse.cli.rules import lexicon_option, override_option, rule_options
 from lexfuse.cli.terminal import print_table, progress_bar
 from lexfuse.io.printable import printable
-from lexfuse.report.figures import as_markdown, sections
+from lexfuse.report.benchmark_tables import as_markdown, sections
 
 
 @click.command(cls=GroupedCommand)

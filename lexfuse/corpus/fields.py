@@ -25,11 +25,11 @@ def field_path(schema: Mapping[str, Any], wanted: str, origin: str) -> tuple[str
     return None
 
 
-def find_field(schema: Mapping[str, Any], wanted: str | None = None, origin: str = "the table") -> pl.Expr:
-    """An expression for a field of a polars frame: `text` by default, in any letter case, or a dotted path."""
-    path = field_path(schema, wanted or "text", origin)
+def find_field(schema: Mapping[str, Any], wanted: str) -> pl.Expr:
+    """An expression for a field of a polars frame, in any letter case, or a dotted path."""
+    path = field_path(schema, wanted, "the table")
     if path is None:
-        raise MissingField(origin, wanted or "text", field_names(schema), "name the right one with --text-field")
+        raise MissingField("the table", wanted, field_names(schema), "name the right one with --text-field")
     field = pl.nth(list(schema).index(path[0]))  # By position, as `pl.col` takes some names for patterns.
     for name in path[1:]:
         field = field.struct.field(name)

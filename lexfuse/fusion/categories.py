@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from lexfuse.errors import LexfuseError
+from lexfuse.fusion.views import by_wildcard
 from lexfuse.lexicon.categories import Categories, categories_of
 from lexfuse.lexicon.provenance import Category, Provenance, Source
 from lexfuse.lexicon.scales import Floats
@@ -63,7 +64,8 @@ def _pooled(converted: pa.Table, owners: list[Source]) -> tuple[pa.Table, tuple[
         entry_of = _entries_for(words, own)
         for index, category in enumerate(source.categories):
             # A rating and a list of words are different things, even under one name.
-            name = category.name.lower() + "_rating" * (category.is_mean and category.name.lower() in shares)
+            name = category.name.lower()
+            name = f"{name}_rating" if category.is_mean and name in shares else name
             views.setdefault(name, []).append((source, index, own, entry_of))
     categories = []
     for name, each in views.items():
@@ -79,18 +81,14 @@ def _entries_for(words: list[str], own: Categories) -> NDArray[np.int64]:
     """The entry that the lexicon would match each word by: its own, or else the longest wildcard. -1 for none."""
     exact = {word: entry for entry, word in enumerate(own.words)}
     stems = {own.words[entry][:-1]: entry for entry in np.flatnonzero(own.wildcard).tolist()}
-    lengths = sorted({len(stem) for stem in stems}, reverse=True)
-
-    def by_wildcard(word: str) -> int:
-        return next((stems[word[:end]] for end in lengths if end > word.rfind(" ") and word[:end] in stems), -1)
-
-    return np.array([exact[word] if word in exact else by_wildcard(word) for word in words], np.int64)
+    completed = zip(words, by_wildcard(words, stems), strict=True)
+    return np.array([exact.get(word, entry) for word, entry in completed], np.int64)
 
 
 def _weights(own: Categories, category: int) -> Floats:
     """For each entry, and a last one for the words that it has none for."""
     weights, cells = np.full(len(own.words) + 1, np.nan), np.flatnonzero(own.columns == category)
-    weights[np.searchsorted(own.starts, cells, "right") - 1] = own.weights[cells]
+    weights[own.entries[cells]] = own.weights[cells]
     return weights
 
 

@@ -1,8 +1,6 @@
 """What a fusion learned about each source, as it is stored, and in words."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from dataclasses import dataclass, field
 
 from lexfuse.lexicon.provenance import Provenance
 
@@ -47,9 +45,8 @@ class Finding:
             doubt = f"taken as written, though it does not agree with {self.disputed_by} ({evidence})"
             return [doubt, "check whether one is reversed, noise or in another language"]
         if self.role == "unjudged":
-            return [
-                "taken as written" + ", as it shares too few words with the witness to be judged" * (self.shared > 0)
-            ]
+            reason = ", as it shares too few words with the witness to be judged" if self.shared else ""
+            return [f"taken as written{reason}"]
         if self.direction == 1:
             return [f"agrees {_how_well(self.agreement)} with the witness ({evidence}){self._surprise()}"]
         looks = f"looks {'reversed' if self.direction else 'like noise'} (agreement with the witness {evidence})"
@@ -63,12 +60,12 @@ class Finding:
             return ""
         if self.agreement >= GOOD and self.trust < LOW_TRUST:
             return ", but adds little to the others"
-        return ", but adds to the others" * (self.agreement < FAIR and self.trust >= LOW_TRUST)
+        return ", but adds to the others" if self.agreement < FAIR and self.trust >= LOW_TRUST else ""
 
     def _scale(self) -> list[str]:
-        remarks = [f"its neutral point is near {self.neutral:.2g}, and is moved to zero"] * (
-            abs(self.shift) > NOTABLE_SHIFT
-        )
+        remarks = []
+        if abs(self.shift) > NOTABLE_SHIFT:
+            remarks.append(f"its neutral point is near {self.neutral:.2g}, and is moved to zero")
         if not 1 / NOTABLE_BEND < self.bend < NOTABLE_BEND:
             remarks.append(f"its mild labels count for {'less' if self.bend > 1 else 'more'} than they say")
         return remarks
@@ -79,15 +76,11 @@ class Finding:
 
     def _remedy(self) -> list[str]:
         is_overruled = self.role == "judged" and self.direction != 1 and self.origin != "stated"
-        return [f"--trust {self.name}=1 would take it as written"] * is_overruled
+        return [f"--trust {self.name}=1 would take it as written"] if is_overruled else []
 
 
 def _how_well(agreement: float) -> str:
     return "well" if agreement >= GOOD else "fairly well" if agreement >= FAIR else "poorly"
-
-
-def stored_findings(findings: Sequence[Finding]) -> list[dict[str, Any]]:
-    return [asdict(each) for each in findings]
 
 
 def findings_of(provenance: Provenance) -> list[Finding]:
@@ -113,5 +106,5 @@ def explanation(provenance: Provenance) -> list[str]:
     """The lines that `fuse` prints."""
     findings = findings_of(provenance)
     lines = [f"{each.name}: trust {each.trust:g} ({each.origin}); {each.in_words()}" for each in findings]
-    key = ["trust is the weight of a source's vote: 1 is usual, and 0 is no say"] * (len(findings) > 1)
+    key = ["trust is the weight of a source's vote: 1 is usual, and 0 is no say"] if len(findings) > 1 else []
     return [about_the_witness(provenance), *key, *lines] if findings else []

@@ -3,7 +3,7 @@
 import math
 import threading
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from importlib import import_module
 from typing import Any, Protocol
 
@@ -15,7 +15,7 @@ from lexfuse.data import bundled_fusion
 from lexfuse.errors import LexfuseError, WrongUsage
 from lexfuse.fusion import baselines
 from lexfuse.fusion.categories import with_categories, without_polarities
-from lexfuse.fusion.findings import Finding, stored_findings
+from lexfuse.fusion.findings import Finding
 from lexfuse.fusion.options import MODELS, require_torch
 from lexfuse.fusion.pooling import Pooling
 from lexfuse.fusion.posterior import Posterior, fused_table
@@ -133,7 +133,7 @@ class Fuser:
                 each if each.name in fixed else replace(each, trust=trust[each.name], origin="calibrated")
                 for each in findings
             ]
-        posterior, settings = pooling.posterior(trust), judgement.settings | {"findings": stored_findings(findings)}
+        posterior, settings = pooling.posterior(trust), judgement.settings | {"findings": list(map(asdict, findings))}
         if any(source.format == "learned" and trust[source.name] for source in sources):
             settings |= _bundled_calibration(language)
         if self.calibrator:

@@ -11,7 +11,5 @@ MODELS = ("anchored", "paper", "mean", "sentimerge")
 def require_torch(task: str, instead: str = "") -> None:
     """An install for scoring alone leaves torch out."""
     if not (find_spec("torch") and find_spec("pyro")):
-        raise LexfuseError(
-            f"{task} needs torch and Pyro, which this install lacks; run `pip install pyro-ppl` to add both"
-            + f", or use {instead}" * bool(instead)
-        )
+        remedy = "run `pip install pyro-ppl` to add both" + (f", or use {instead}" if instead else "")
+        raise LexfuseError(f"{task} needs torch and Pyro, which this install lacks; {remedy}")

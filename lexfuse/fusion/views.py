@@ -90,11 +90,18 @@ def _with_wildcards_lent(view: View, vocabulary: Vocabulary) -> View:
     if not wildcards.size:
         return view
     stems = {vocabulary.words[index][:-1]: view.label_of[index] for index in wildcards}
+    label_of, unlisted = view.label_of.copy(), np.flatnonzero(~view.lists)
+    label_of[unlisted] = by_wildcard([vocabulary.words[index] for index in unlisted], stems)
+    return replace(view, label_of=label_of)
+
+
+def by_wildcard(words: list[str], stems: dict[str, int]) -> list[int]:
+    """For each word, the number of the longest stem that it starts with, or SILENT."""
     lengths = sorted({len(stem) for stem in stems}, reverse=True)
-    label_of = view.label_of.copy()
-    for index in np.flatnonzero(~view.lists):
-        word = vocabulary.words[index]
+
+    def closest(word: str) -> int:
         # As in `score`, a wildcard completes the last word and never runs on into another.
         starts = (word[:length] for length in lengths if length > word.rfind(" "))
-        label_of[index] = next((stems[start] for start in starts if start in stems), SILENT)
-    return replace(view, label_of=label_of)
+        return next((stems[start] for start in starts if start in stems), SILENT)
+
+    return list(map(closest, words))

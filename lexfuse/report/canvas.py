@@ -29,16 +29,11 @@ _STYLE: dict[str, Any] = {
 }
 
 
-def check_plot(plot: StrPath | None, inputs: Iterable[object] = (), beside: StrPath | None = None) -> None:
-    """Refuse, before any work is done, a plot that could not be saved, or the output `beside` it."""
+def check_results(output: StrPath | None, to: str | None, plot: StrPath | None, inputs: Iterable[object]) -> None:
+    """Refuse, before any work is done, a table or a plot that could not be saved."""
     if plot is not None:
         _format(plot)
-    check_outputs([beside, plot], inputs)
-
-
-def check_results(output: StrPath | None, to: str | None, plot: StrPath | None, inputs: Iterable[object]) -> None:
-    """`check_plot`, and the format of the table beside it."""
-    check_plot(plot, inputs, beside=output)
+    check_outputs([output, plot], inputs)
     if output is not None:
         output_format(output, to)
 

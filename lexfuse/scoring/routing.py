@@ -3,7 +3,7 @@
 import hashlib
 import threading
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from typing import Any
@@ -65,14 +65,6 @@ class Router(Scorer):
 
     def languages(self, texts: pl.Series) -> pl.Series:
         return pl.Series(CODES).gather(self._detecting.run(utf8_of(texts)).counts[0, LANGUAGE])
-
-    def split(self, texts: pl.Series, stated: pl.Series | None = None) -> Iterator[tuple[RowNumbers, Scorer | None]]:
-        """The rows of each language, and its scorer. `stated` may name some rows' languages."""
-        languages = self.languages(texts)
-        if stated is not None:
-            languages = _codes(stated).fill_null(languages)
-        for language in languages.unique(maintain_order=True):
-            yield (languages == language).arg_true().to_numpy().astype(np.intp), self.scorer_for(language)
 
     def score_batch(self, texts: pl.Series, stated: pl.Series | None = None) -> pl.DataFrame:
         if stated is not None and not texts.is_empty():

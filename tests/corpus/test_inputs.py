@@ -155,7 +155,7 @@ def test_a_cover_sheet_is_passed_over(read, tmp_path):
 
 def test_find_field_in_a_frame():
     frame = pl.DataFrame({"*": ["star"], "TEXT": ["outer"], "data": [{"Text": "inner"}]})
-    found = [frame.select(find_field(frame.schema, name)).item() for name in (None, "data.text", "*")]
+    found = [frame.select(find_field(frame.schema, name)).item() for name in ("text", "data.text", "*")]
     assert found == ["outer", "inner", "star"]
     with pytest.raises(LexfuseError, match=r"'data\.Text'"):
         find_field(frame.schema, "body")

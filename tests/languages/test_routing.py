@@ -110,11 +110,6 @@ def test_only_the_languages_in_use_are_loaded_and_a_copy_still_routes():
     assert list(score._others) == ["it"]
 
 
-def test_split_gives_each_row_to_its_scorer():
-    parts = lexfuse.scorer().split(pl.Series([CLEAR["es"], LACKING[0], CLEAR["en"], CLEAR["es"]]))
-    assert {scorer and scorer.language: rows.tolist() for rows, scorer in parts} == {"es": [0, 3], None: [1], "en": [2]}
-
-
 def test_the_signature_covers_the_other_bundles():
     assert lexfuse.scorer().signature.startswith(f"{lexfuse.scorer('bundled').signature}|languages:auto@")
     assert "lexicon:bundled:es@" in lexfuse.scorer(language="es").signature

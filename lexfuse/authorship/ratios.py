@@ -9,7 +9,7 @@ def rating_sides(label: pl.Expr, lowest: float, highest: float) -> tuple[pl.Expr
     return leaning.clip(lower_bound=0).alias("positive"), (-leaning).clip(lower_bound=0).alias("negative")
 
 
-def log_count_ratio(positive: pl.Expr, negative: pl.Expr, smoothing: float = 1.0) -> pl.Expr:
+def log_count_ratio(positive: pl.Expr, negative: pl.Expr) -> pl.Expr:
     """r = log((p / |p|) / (q / |q|)), on a table with one row for each term."""
-    p, q = positive + smoothing, negative + smoothing
+    p, q = positive + 1.0, negative + 1.0
     return ((p / p.sum()).log() - (q / q.sum()).log()).alias("ratio")

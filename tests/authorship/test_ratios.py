@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lexfuse.adaptation.ratios import log_count_ratio, rating_sides
 from lexfuse.adaptation.terms import terms
+from lexfuse.authorship.ratios import log_count_ratio, rating_sides
 from lexfuse.scoring.batches import slices
 
 
