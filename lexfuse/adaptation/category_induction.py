@@ -10,7 +10,7 @@ import polars as pl
 import pyarrow as pa
 from scipy.stats import rankdata
 
-from lexfuse.adaptation.induction import MAX_TERMS, MIN_ERRORS, MIN_ROWS, starting_values
+from lexfuse.adaptation.induction import MAX_TERMS, MIN_ERRORS, check_enough_texts, starting_values
 from lexfuse.adaptation.learning import Freedom, TermValues
 from lexfuse.adaptation.private import MIN_TEXTS, without_private
 from lexfuse.adaptation.sample import LabelledSample, sampled_rows
@@ -77,10 +77,7 @@ class CategoryInduction:
 
     def lexicon(self, name: str, progress: Progress) -> pa.Table:
         texts = self.sample.rows["text"]
-        if len(texts) < MIN_ROWS:
-            raise LexfuseError(
-                f"{self.origin}: has {len(texts)} labelled texts; give at least {MIN_ROWS}, or better hundreds"
-            )
+        check_enough_texts(len(texts), self.origin)
         start, started_from = self._start()
         if started_from:
             note(f"{name}: starts from the same categories of {listed([each.name for each in started_from])}")

@@ -33,6 +33,11 @@ TRUST = 9.0
 FREEDOM = Freedom(spread=0.22, least_gain=1.0, settled_share=5e-4)
 
 
+def check_enough_texts(texts: int, origin: str) -> None:
+    if texts < MIN_ROWS:
+        raise LexfuseError(f"{origin}: has {texts} labelled texts; give at least {MIN_ROWS}, or better hundreds")
+
+
 def starting_values(fusion: pa.Table) -> TermValues:
     """A fusion's values. The terms that it holds at zero, such as names, stay out of the fit."""
     values = fusion["polarity"].to_numpy().astype(float)
@@ -68,10 +73,7 @@ class Induction:
 
     def lexicon(self, name: str, progress: Progress) -> pa.Table:
         rows = self.sample.rows
-        if len(rows) < MIN_ROWS:
-            raise LexfuseError(
-                f"{self.origin}: has {len(rows)} labelled texts; give at least {MIN_ROWS}, or better hundreds"
-            )
+        check_enough_texts(len(rows), self.origin)
         check_labels_differ(rows["label"].min(), rows["label"].max(), self.origin)
         start = starting_values(self.general)
         published = pl.Series(start.words, dtype=pl.String)

@@ -78,10 +78,9 @@ def learn(
 ) -> TermValues:
     """`start`, with the terms in `free` fitted to the labels. Of the new phrases, only telling ones join."""
     # The scorer passes over a faint phrase or contraction, and reads its words. As an entry, "doesn't" would hide them.
-    contracted = {spelled for short, *_ in rules.contractions for spelled in (short, short.replace("'", ""))}
-    start = start[
-        ~start.is_faint | np.array([" " not in word and word not in contracted for word in start.words], bool)
-    ]
+    contracted = rules.contracted
+    is_one_word = np.array([" " not in word and word not in contracted for word in start.words], bool)
+    start = start[~start.is_faint | is_one_word]
     listed = {*start.words, *contracted}
     new = [term for term in free if term not in listed]
     words = [term for term in new if " " not in term]

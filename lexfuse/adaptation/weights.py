@@ -33,8 +33,7 @@ def as_counted(rules: Rules) -> Rules:
 def function_words(language: str, rules: Rules, polarities: TermValues) -> set[str]:
     """They follow the style of a category's texts, such as the "you" of anger, and are no words of it."""
     felt = polarities[np.abs(polarities.strongest) >= FELT].words
-    contracted = {spelled for short, *_ in rules.contractions for spelled in (short, short.replace("'", ""))}
-    common = {*common_words(language, FUNCTION_WORDS), *rules.words, *rules.carried_by, *contracted}
+    common = {*common_words(language, FUNCTION_WORDS), *rules.words, *rules.carried_by, *rules.contracted}
     return common.difference(felt) | set(rules.negators)
 
 

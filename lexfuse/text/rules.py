@@ -119,6 +119,11 @@ class Rules:
         return [word for rule in self.rules for word in rule.words]
 
     @property
+    def contracted(self) -> set[str]:
+        """The contractions, with and without their apostrophes."""
+        return {spelled for short, *_ in self.contractions for spelled in (short, short.replace("'", ""))}
+
+    @property
     def negators(self) -> list[str]:
         return [word for rule in self.rules if rule.name == "negation" for word in rule.words]
 
