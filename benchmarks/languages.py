@@ -4,7 +4,7 @@
 
 Agreement is 100 x Spearman's correlation on the test split: with the language named, with no option, and for the best
 of the bundle's published sources under the same rules. Speed is in tokens a CPU second on one thread, over that of the
-first dataset, with the language named and with no option.
+first dataset with the same options.
 """
 
 import time
@@ -22,7 +22,7 @@ from lexfuse.report.figures import Figure
 from lexfuse.scoring.options import TextOptions
 from lexfuse.scoring.scorer import Scorer
 
-TIMED_BYTES, REPEATS = 2_000_000, 7
+TIMED_BYTES, REPEATS = 2_000_000, 15
 
 
 def agreement(score: Scorer, rows: pl.DataFrame) -> float:
@@ -59,7 +59,7 @@ def main(datasets: tuple[str, ...]) -> None:
             "best source": f"{max(agreement(each, rows) for each in published_scorers(language)):.1f}",
             "recognised": f"{scorers[1](rows['text'])['scored_as'].eq_missing(language).sum() / len(rows):.1%}",
             "speed": f"{rates[0] / first_rates[0]:.2f}",
-            "speed, no option": f"{rates[1] / first_rates[0]:.2f}",
+            "speed, no option": f"{rates[1] / first_rates[1]:.2f}",
         }
         table.append({"language": language, **{name: Figure(figure) for name, figure in figures.items()}})
     print_table(table)
