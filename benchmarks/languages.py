@@ -8,6 +8,7 @@ first dataset with the same options.
 """
 
 import time
+from statistics import median
 
 import click
 import polars as pl
@@ -22,7 +23,7 @@ from lexfuse.report.figures import Figure
 from lexfuse.scoring.options import TextOptions
 from lexfuse.scoring.scorer import Scorer
 
-TIMED_BYTES, REPEATS = 2_000_000, 15
+TIMED_BYTES, REPEATS = 2_000_000, 11
 
 
 def agreement(score: Scorer, rows: pl.DataFrame) -> float:
@@ -35,31 +36,36 @@ def published_scorers(language: str) -> list[Scorer]:
     return [scorer_of([each], TextOptions(language)) for each in published]
 
 
-def tokens_a_second(score: Scorer, texts: pl.Series) -> float:
-    batch = pl.concat([texts] * (TIMED_BYTES // int(texts.str.len_bytes().sum()) + 1), rechunk=True)
-    rates = []
-    for _ in range(REPEATS):
-        start = time.process_time()
-        tokens = score.score_batch(batch)["tokens"].sum()
-        rates.append(float(tokens) / (time.process_time() - start))
-    return max(rates)
+def batch_of(texts: pl.Series) -> pl.Series:
+    return pl.concat([texts] * (TIMED_BYTES // int(texts.str.len_bytes().sum()) + 1), rechunk=True)
+
+
+def tokens_a_second(score: Scorer, batch: pl.Series) -> float:
+    start = time.process_time()
+    tokens = score.score_batch(batch)["tokens"].sum()
+    return float(tokens) / (time.process_time() - start)
+
+
+def relative_speed(own: tuple[Scorer, pl.Series], first: tuple[Scorer, pl.Series]) -> float:
+    """The two take turns, so that whatever else the machine does slows both."""
+    return median(tokens_a_second(*own) / tokens_a_second(*first) for _ in range(REPEATS))
 
 
 @click.command(help=__doc__)
 @click.argument("datasets", nargs=-1, required=True)
 def main(datasets: tuple[str, ...]) -> None:
-    table, first_rates = [], None
+    table, first_runs = [], None
     for language, _, dataset in (each.partition("=") for each in datasets):
         rows, scorers = split_of(dataset, "test"), (lexfuse.scorer(language=language), lexfuse.scorer())
-        rates = [tokens_a_second(each, rows["text"]) for each in scorers]
-        first_rates = first_rates or rates
+        runs = [(each, batch_of(rows["text"])) for each in scorers]
+        first_runs = first_runs or runs
         figures = {
             "named": f"{agreement(scorers[0], rows):.1f}",
             "no option": f"{agreement(scorers[1], rows):.1f}",
             "best source": f"{max(agreement(each, rows) for each in published_scorers(language)):.1f}",
             "recognised": f"{scorers[1](rows['text'])['scored_as'].eq_missing(language).sum() / len(rows):.1%}",
-            "speed": f"{rates[0] / first_rates[0]:.2f}",
-            "speed, no option": f"{rates[1] / first_rates[1]:.2f}",
+            "speed": f"{relative_speed(runs[0], first_runs[0]):.2f}",
+            "speed, no option": f"{relative_speed(runs[1], first_runs[1]):.2f}",
         }
         table.append({"language": language, **{name: Figure(figure) for name, figure in figures.items()}})
     print_table(table)

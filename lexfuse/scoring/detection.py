@@ -32,6 +32,8 @@ BLOCK_BITS = 4
 
 _GLANCED_PIECES = 24
 _WEIGHED_PIECES = 64
+# Once a language is this far ahead, the rest of the row is not weighed, unless English may yet win it.
+_WEIGHED_AT_ONCE, _SAFE_LEAD = 4, 70
 _UNLISTED_WORD, _ACCENTED_WORD = 13, 12
 # Names are alike in all languages, and say more about the subject than about the text.
 _FULL_WEIGHT, _CAPITAL_WEIGHT = 5, 2
@@ -61,13 +63,14 @@ def detect(chars: Array, pieces: Pieces, count: int, clues: Array, evidence: Arr
         foreign += (found == FOREIGN) | ((first & POINT > _LAST_LATIN) & (first & (LETTER | GLYPH) != 0))
         if english == enough:
             return ENGLISH
-    return ENGLISH if english > 3 * foreign else _likeliest(chars, pieces, count, clues, evidence)
+    return ENGLISH if english > 3 * foreign else _likeliest(chars, pieces, count, english > 0, clues, evidence)
 
 
 @step
-def _likeliest(chars: Array, pieces: Pieces, count: int, clues: Array, evidence: Array) -> int:
+def _likeliest(chars: Array, pieces: Pieces, count: int, has_english: bool, clues: Array, evidence: Array) -> int:
     for language in range(LANGUAGE_COUNT):
         evidence[language] = clues[language] * _FULL_WEIGHT
+    weighed = 0
     for piece in range(0, count, count // _WEIGHED_PIECES + 1):
         at, stop = pieces.start[piece], pieces.stop[piece]
         if pieces.kind[piece] > GLYPH_WORD or (piece > 0 and pieces.key[piece] == pieces.key[piece - 1]):
@@ -82,10 +85,22 @@ def _likeliest(chars: Array, pieces: Pieces, count: int, clues: Array, evidence:
                 evidence[ENGLISH] -= _ACCENTED_WORD * weight if traits & ACCENT else 0
                 _weigh_word(chars, at, end, weight, clues, evidence)
             at = end + 1
+        weighed += 1
+        if not has_english and weighed % _WEIGHED_AT_ONCE == 0 and _lead(evidence) > _SAFE_LEAD * _FULL_WEIGHT:
+            break
     best = ENGLISH
     for language in range(LANGUAGE_COUNT):
         best = language if evidence[language] > evidence[best] else best
     return best
+
+
+@hot_step
+def _lead(evidence: Array) -> int:
+    """Of the likeliest language over the next."""
+    first = second = 0
+    for language in range(LANGUAGE_COUNT):
+        first, second = max(first, evidence[language]), max(second, min(first, evidence[language]))
+    return first - second
 
 
 @step

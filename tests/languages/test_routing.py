@@ -85,6 +85,11 @@ def test_short_or_doubtful_rows_stay_english(text):
     assert lexfuse.scorer()(text)["scored_as"] == "en"
 
 
+def test_a_foreign_opening_does_not_decide_an_english_text():
+    text = f"{CLEAR['es']}. " + "Our kitchen had a kettle, a toaster, a fridge, a sofa and a view of the harbour. " * 4
+    assert lexfuse.scorer()(text)["scored_as"] == "en"
+
+
 @given(st.lists(st.sampled_from(TEXTS) | st.text(max_size=20), max_size=12))
 def test_a_row_scores_the_same_alone_as_in_any_batch(texts):
     score = lexfuse.scorer()
