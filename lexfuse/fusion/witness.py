@@ -44,8 +44,11 @@ def witnesses(vocabulary: Vocabulary, votes: Votes, judged: NDArray[np.bool_], l
     if judged.any():
         label, listed = votes.label, votes.listed
         spread = np.square(label).T @ listed
-        cosines = (label.T @ label / (np.sqrt(spread * spread.T) + 1)).clip(min=0)
-        support = (cosines * (1 - alike)) @ (judged / alike.sum(axis=1).clip(min=1))
+        cosines = label.T @ label / (np.sqrt(spread * spread.T) + 1)
+        others = (1 - alike) * judged / alike.sum(axis=1).clip(min=1)
+        # A reversed list cannot stand in, but shows as well as any which of the upright ones is the most typical.
+        upright = (cosines.clip(min=0) * others).sum(axis=1) * judged
+        support = (abs(cosines) * others).sum(axis=1) * (upright >= 0.75 * upright.max())
         peer, distinct = int(np.where(judged, support, -1).argmax()), round((1 / alike[judged].sum(axis=1)).sum())
         values = np.where(listed[:, peer], label[:, peer], np.nan)
         yield Witness(vocabulary.views[peer].source.name, values, peer, can_judge=distinct >= MIN_PEERS)
