@@ -10,7 +10,9 @@ from lexfuse.adaptation.terms import common_terms, term_counts
 from lexfuse.authorship.names import Authors
 from lexfuse.authorship.reviews import State, nearest
 from lexfuse.authorship.tf_idf import inverse_frequencies, one_hot, tf_idf
+from lexfuse.data import BUNDLED_FUSION
 from lexfuse.progress import Progress
+from lexfuse.scoring.bundled import bundled_lexicon
 
 PENALTY = 0.5
 # Against a text of length 1. The smaller, the more an author's effect shrinks toward none.
@@ -27,7 +29,9 @@ class Features:
 
     @classmethod
     def fit(cls, reviews: pl.DataFrame, progress: Progress) -> tuple["Features", sparse.csr_array, np.ndarray]:
-        terms = common_terms(reviews["text"], reviews["author"], progress=progress)["term"]
+        bundle = bundled_lexicon(BUNDLED_FUSION)
+        published = pl.Series(bundle.words).filter(np.abs(bundle.values) >= bundle.faint)
+        terms = common_terms(reviews["text"], reviews["author"], published=published, progress=progress)["term"]
         counts = term_counts(reviews["text"], terms, progress)
         features = cls(terms, inverse_frequencies(counts), Authors.of_reviews(reviews))
         return features, tf_idf(counts, features.idf), features.authors(reviews["author"])
