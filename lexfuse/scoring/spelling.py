@@ -53,6 +53,10 @@ def spell(text: Array, alphabet: Array, markup: Array, spelled: Spelled) -> tupl
         size, at, offset = size + plain, at + plain, offset + plain
         if at == len(text):
             break
+        letters = _copy_letters(text[at:], alphabet, chars[size:], offsets[size:], offset)
+        if letters:
+            size, at, offset = size + letters, at + 2 * letters, offset + letters
+            continue
         point, start = _byte(text, at), offset
         if point < 0x80:
             point, stop, unclosed = _markup(text, at, markup, unclosed)
@@ -88,6 +92,19 @@ def _copy_plain(text: Array, alphabet: Array, chars: Array, offsets: Array, offs
             return at
         chars[at], offsets[at] = alphabet[WIDTH * point], offset + at
     return len(text)
+
+
+@hot_step
+def _copy_letters(text: Array, alphabet: Array, chars: Array, offsets: Array, offset: int) -> int:
+    """The run of two-byte characters from Cyrillic to Arabic that each fold to one. Returns their number."""
+    for count in range(len(text) // 2):
+        if text[2 * count] >> 4 != 0xD:
+            return count
+        place = WIDTH * ((text[2 * count] & 0x1F) << 6 | text[2 * count + 1] & 0x3F)
+        if not alphabet[place] or alphabet[place] & INVISIBLE or alphabet[place + 1]:
+            return count
+        chars[count], offsets[count] = alphabet[place], offset + count
+    return len(text) // 2
 
 
 @hot_step
