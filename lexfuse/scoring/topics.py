@@ -21,8 +21,9 @@ _FILES = (*_DICTIONARIES, ".txt", ".csv", ".tsv", ".toml", ".xlsx", ".xls", ".gz
 _TOPIC_HEADER = re.compile(r"(?i)topics?|about|categor(y|ies)|aspects?|themes?|names?|targets?|entit(y|ies)")
 _TERM_HEADER = re.compile(r"(?i)(key ?|search )?(terms?|words?|patterns?|phrases?|synonyms?|alias(es)?)")
 _NAMED_LINE = re.compile(r"([^\t,;:=]+)[:=](.*)")
-_NESTING = re.compile(r"^[-{%]|\[[^\]]*$")
+_NO_NAMED_LINE = re.compile(r"^[-{%]|^sep=|\[[^\]]*$")
 _SHOWN_TOPICS = 8
+_TITLE_ROWS = 10  # A header may stand below so many.
 
 
 def topics_file(about: About | None) -> StrPath | None:
@@ -63,8 +64,8 @@ def _read(path: StrPath) -> Iterator[tuple[str, str]]:
 
     for file in (file for group in files_of(path) for file in group):
         lines = [line.strip() for line in file.text.splitlines() if line.strip() and not line.startswith("# ")]
-        is_nested = not lines or lines[0].endswith(":") or any(map(_NESTING.search, lines))
-        if not is_nested and any(named := list(map(_NAMED_LINE.fullmatch, lines))):
+        is_other = not lines or lines[0].endswith(":") or any(map(_NO_NAMED_LINE.search, lines))
+        if not is_other and any(named := list(map(_NAMED_LINE.fullmatch, lines))):
             rows = [found.groups() if found else (line,) for line, found in zip(lines, named, strict=True)]
             yield from _of_rows(rows)
         elif file.path.suffix.lower() in _DICTIONARIES:
@@ -76,15 +77,15 @@ def _read(path: StrPath) -> Iterator[tuple[str, str]]:
 
 
 def _of_table(cells: list[list[str]], origin: str) -> Iterator[tuple[str, str]]:
-    header, *rows = cells or [[]]
-    topics, terms = (
-        [column for column, name in enumerate(header) if kind.fullmatch(name.strip(" 0123456789_"))]
-        for kind in (_TOPIC_HEADER, _TERM_HEADER)
-    )
-    if not (topics and terms):
-        return _of_rows(_as_rows([header, *rows], origin))
-    columns = [topics[0], *terms]
-    return _of_rows([row[column] if column < len(row) else "" for column in columns] for row in rows)
+    for place, header in enumerate(cells[:_TITLE_ROWS]):
+        topics, terms = (
+            [column for column, name in enumerate(header) if kind.fullmatch(name.strip(" 0123456789_"))]
+            for kind in (_TOPIC_HEADER, _TERM_HEADER)
+        )
+        if topics and terms:
+            columns, rows = [topics[0], *terms], cells[place + 1 :]
+            return _of_rows([row[column] if column < len(row) else "" for column in columns] for row in rows)
+    return _of_rows(_as_rows(cells, origin) if any(cells) else [])
 
 
 def _as_rows(cells: list[list[str]], origin: str) -> Sequence[Sequence[str]]:

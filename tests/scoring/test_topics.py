@@ -134,6 +134,7 @@ def test_a_corpus_that_mentions_nothing_gives_no_rows(run, cafe, tmp_path):
         ("c.yml", "crew: [crew, 'flight attendant*']\nluggage: bag*\n"),
         ("a.toml", 'crew = ["crew", "flight attendant*"]\nluggage = ["bag*"]\n'),
         ("c.csv", "crew,luggage\ncrew,bag*\nflight attendant*,\n"),
+        ("d.csv", "sep=;\nOur topics\n\ntopic;term\ncrew;crew\ncrew;flight attendant*\nluggage;bag*\n"),
         ("a.tsv", "crew\tcrew\tflight attendant*\nluggage\tbag*\n"),
     ],
 )
