@@ -15,6 +15,7 @@ from lexfuse.lexicon.options import stated_codes
 MAX_CATEGORIES = 200
 # These say that a text is in no category, where an empty cell says that nobody has read it.
 IN_NONE = ["none", "neutral", "no emotion", "no_emotion", "noemo", "no category", "character(0)", "set()"]
+_STRAY_SHARE = 0.05
 _MARKS = dict.fromkeys(["true", "t", "yes", "y", "x", "✓", "✔"], 1.0) | dict.fromkeys(["false", "f", "no", "n"], 0.0)
 # As JSON, Python and R write a list: ["joy", "fear"], ('joy',), {'joy'} and c("joy", "fear").
 _BRACKETED = r"(?s)^(?:c?\(|\[|\{)(.*)[)\]}]$"
@@ -78,8 +79,14 @@ def _marks(spelled: pl.Series) -> pl.Series:
 
 def _strengths(marks: np.ndarray, missing: MissingCodes, origin: str) -> np.ndarray:
     """All columns share one scale. Where nobody ever wrote a 0, as in a sheet of crosses, an empty cell is one."""
-    is_code = missing_among(marks.ravel(), stated_codes(missing), origin).reshape(marks.shape)
-    used = np.unique(marks[~is_code & ~np.isnan(marks)]).tolist()
+    is_total = np.isclose(2 * np.nan_to_num(marks), np.nansum(marks, axis=0)).all(axis=1) & (marks > 1).any(axis=1)
+    marks = np.where(is_total[:, None], np.nan, marks)
+    is_code = missing_among(marks.ravel(), stated_codes(missing), origin).reshape(marks.shape) | is_total[:, None]
+    given = marks[~is_code & ~np.isnan(marks)]
+    used = np.unique(given).tolist()
+    # One slip among the noughts and ones would become the top of the scale.
+    if 0 < (given > 1).sum() < _STRAY_SHARE * (given == 1).sum():
+        raise LexfuseError(f"{origin}: has {used[-1]:g} among its 0s and 1s; mend it, or give --missing={used[-1]:g}")
     if used == [1, 2] or (min(used, default=0) < 0 and used != [-1, 1]):
         raise LexfuseError(f"{origin}: has marks from {used[0]:g} to {used[-1]:g}; write 1 for yes and 0 for no")
     if len(used) < 2:

@@ -109,6 +109,12 @@ def test_rows_that_nobody_coded_teach_nothing(themes):
         )
 
 
+def test_a_row_of_totals_does_not_set_the_scale(themes):
+    rows = wide(coded())
+    totalled = pl.concat([rows, rows.sum().with_columns(text=pl.lit("Total"))])
+    assert weights(lexfuse.induce(totalled, label_field=list(SAID))) == weights(themes)
+
+
 def test_a_corpus_is_silent_on_a_category_that_it_never_uses(themes):
     other = table(coded(600, seed=1), lambda names: [name for name in names if name != "dirt"])
     found = weights(lexfuse.induce([table(coded()), other]))
@@ -161,6 +167,7 @@ def test_labels_that_mean_nothing_are_called_chance(run, tmp_path):
         (wide(coded(), 1, 2), {"label_field": list(SAID)}, "1 for yes"),
         (wide(coded(), "1", "maybe"), {"label_field": list(SAID)}, "holds 'maybe'"),
         (pl.concat([wide(coded()), wide(coded(5), 99, 99)]), {"label_field": list(SAID)}, "--missing=99"),
+        (pl.concat([wide(coded()), wide(coded(1), 4, 4)]), {"label_field": list(SAID)}, "4 among its 0s and 1s"),
         (wide(coded()), {"label_field": "delay,dust"}, "no field 'dust'"),
     ],
 )

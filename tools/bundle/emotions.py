@@ -125,7 +125,7 @@ class Makings:
     def features(self, terms: Sequence[str]) -> Vectors:
         polarity = self.polarity(self.words)
         sides = np.column_stack([polarity.clip(min=0), (-polarity).clip(min=0), self.kinship]) / 2
-        return self.of_words(np.column_stack([sides, EMBEDDING_SPREAD * self.vectors]).astype(np.float32), terms)
+        return self.of_words(np.column_stack([sides, EMBEDDING_SPREAD * self.vectors]), terms).astype(np.float32)
 
     def fitted(self, rows: pl.DataFrame) -> TermValues:
         """Each corpus counts as the root of its size."""
