@@ -1,12 +1,13 @@
 """Agreement of `lexfuse score` with people's labels, beside vaderSentiment, afinn and TextBlob.
 
-    python -m benchmarks.quality DATASET... [--adapt] [--teacher FILE]
+    python -m benchmarks.quality DATASET... [--adapt] [--teacher FILE] [--words RATINGS]
 
 It reads up to 4,000 evenly spaced rows of each test split. The first table is 100 x Spearman's correlation. The second,
 for datasets with three classes, is 100 x macro-F1, and the calibration error of the probabilities.
 """
 
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,8 @@ from lexfuse.corpus.labelled import dataset_splits, read_labelled
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.evaluation.statistics import macro_f1, spearman
 from lexfuse.lexicon.calibration import CLASSES
+from lexfuse.lexicon.loading import load_lexica
+from lexfuse.lexicon.schema import provenance_of
 from lexfuse.report.figures import Figure
 from lexfuse.vader import NEUTRAL
 
@@ -69,6 +72,17 @@ def classes(rows: pl.DataFrame, compounds: np.ndarray) -> dict[str, float]:
     }
 
 
+def single_words(ratings: str) -> str:
+    """On the words that two or more of the published sources list, so that every version is judged on the same ones."""
+    sources, (ours, rated) = lexfuse.convert("bundled"), load_lexica(["bundled", ratings])
+    published = [source.name for source in provenance_of(sources).sources if not source.derived]
+    listed = Counter(row["word"] for row in sources.to_pylist() if row["lexicon"] in published)
+    rating = dict(zip(rated.words, rated.values, strict=True))
+    values = zip(ours.words, ours.values, strict=True)
+    pairs = np.array([(value, rating[word]) for word, value in values if listed[word] > 1 and word in rating])
+    return f"{len(pairs):,} single words: Spearman {spearman(*pairs.T):.3f}"
+
+
 def adapted(train: pl.DataFrame, test: pl.DataFrame) -> float:
     return agreement(lexfuse.fuse(["bundled", lexfuse.induce(train)]), test)
 
@@ -91,8 +105,8 @@ def timed(score: Callable[[pl.Series], Any], rows: pl.DataFrame) -> tuple[Any, f
 
 def beside_a_transformer(datasets: Sequence[str], tests: list[pl.DataFrame], file: Path) -> list[float]:
     ours, theirs, figures = lexfuse.scorer(), transformer(file), []
-    ours("Compiled before it is timed")
     for dataset, rows in zip(datasets, tests, strict=True):
+        ours(rows["text"])  # Like the transformer, it is loaded before it is timed.
         (_, fast), (polarities, slow) = timed(ours, rows), timed(theirs, rows)
         click.echo(f"{Path(dataset).name}: {fast:,.0f} texts a second on one core, and the transformer {slow:,.0f}")
         figures.append(correlation(polarities, rows))
@@ -109,7 +123,10 @@ def beside_a_transformer(datasets: Sequence[str], tests: list[pl.DataFrame], fil
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Also run and time the fine-tuned transformer: teacher.pt, which rebuilding the bundle leaves in its cache.",
 )
-def main(datasets: tuple[str, ...], adapt: bool, teacher: Path | None) -> None:
+@click.option("--words", help="Also compare single words with this lexicon of people's ratings.")
+def main(datasets: tuple[str, ...], adapt: bool, teacher: Path | None, words: str | None) -> None:
+    if words:
+        click.echo(single_words(words))
     tests = [split_of(dataset, "test") for dataset in datasets]
     said = {name: [np.array([peer(text) for text in rows["text"]]) for rows in tests] for name, peer in peers().items()}
     results = {"lexfuse": [agreement("bundled", rows) for rows in tests]}
