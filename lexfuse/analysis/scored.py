@@ -84,6 +84,8 @@ class ScoredRows:
         return next((key for key, given in self.by.items() if given.casefold() == name), None)
 
     def _remedy(self, error: MissingField) -> str:
+        if self.reading.totals.rows and len(self.reading.inputs) > 1:
+            return "give only scores that were made with the same lexica"
         if meant := self._columns_meant(error.names):
             return _whole_columns(meant)
         if self.of_categories:
@@ -94,7 +96,8 @@ class ScoredRows:
 
     def _columns_meant(self, names: list[str]) -> list[str]:
         """Categories follow `scored_as`. They answer to their own names and to patterns, and stand in for polarity."""
-        offered = names[names.index("scored_as") + 1 :] if "scored_as" in names else names * self.of_categories
+        offered = names[names.index("scored_as") + 1 :] if "scored_as" in names else []
+        offered = offered or [name for name in names if self.of_categories and not name.startswith("input_")]
 
         def columns_of(pick: str) -> list[str]:
             own = [] if find_column(names, pick) is None else [pick]

@@ -5,10 +5,12 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
+from lexfuse.corpus.inputs import Input
 from lexfuse.corpus.memory import is_table
 from lexfuse.corpus.read import read_fields
 from lexfuse.errors import LexfuseError
@@ -17,6 +19,7 @@ from lexfuse.io.inputs import input_file, visible_files
 from lexfuse.io.output import LEXICA_KEY
 from lexfuse.io.parquet import open_parquet
 from lexfuse.lexicon.provenance import Provenance
+from lexfuse.messages import listed, note
 from lexfuse.scoring.job import SIGNATURE_KEY
 from lexfuse.scoring.scorer import Scorer
 
@@ -60,6 +63,17 @@ def signed_by(source: object) -> Signed | None:
             " give the signature that `score` printed, in quotes, or the lexicon, such as `bundled`"
         )
     return _with_languages(next(iter(found.values()), None), list(found))
+
+
+def note_mixed_settings(inputs: Sequence[Input]) -> None:
+    """As when a folder still has shards from a run with another lexicon."""
+    files = [each.content for each in inputs if len(inputs) > 1 and isinstance(each.content, Path) and each.size]
+    examples: dict[str, str] = {}
+    for file in files:
+        with suppress(LexfuseError):  # It has been read, but may be compressed.
+            examples |= {signed.signature: str(file)} if (signed := _of_file(file)) else {}
+    if len(examples) > 1:
+        note(f"These scores were made with different settings, and may not compare: {listed(examples.values(), 3)}")
 
 
 def _with_languages(signed: Signed | None, scores: Sequence[object]) -> Signed | None:

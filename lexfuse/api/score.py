@@ -73,6 +73,8 @@ def score(
     to_folder = names_folder(output)
     if scheduler and not to_folder:
         raise WrongUsage("--scheduler writes one output for each shard; name a folder for them, as in -o out/")
+    if to and output is None:
+        raise WrongUsage("to= is the format of an output; name a file with output=, or '-' for standard output")
     check_output(None if to_folder else output, [*as_list(lexicon), model, language, override, topics_file(about)])
     text = TextOptions(language, plain, average, numbers, override, categories)
     job = divided(job_of(lexicon, model, explain, options, text, language_field), unit, about, about_field)

@@ -5,6 +5,7 @@ import pyarrow as pa
 
 from lexfuse.analysis.periods import Periods
 from lexfuse.analysis.scored import OtherColumns, ScoredRows
+from lexfuse.analysis.signed import note_mixed_settings
 from lexfuse.analysis.summary import summary_of
 from lexfuse.api.arguments import Corpus
 from lexfuse.corpus.memory import as_table, corpora_in
@@ -52,6 +53,7 @@ def summarize(
         summary = summary_of(rows)
     except OtherColumns as meant:
         summary = summary_of(ScoredRows(sources, by, cluster, meant.args, periods, reading, progress))
+    note_mixed_settings(rows.reading.inputs)
     table = summary.table.to_arrow().replace_schema_metadata({"lexfuse_format": "summary 1"})
     if plot is not None:
         (plot_series if summary.axis else plot_groups)(summary, plot)

@@ -9,6 +9,7 @@ import signal
 import sys
 from collections import Counter
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import click
@@ -40,7 +41,10 @@ class Notes(logging.Handler):
     """The library's notes, as plain lines on standard error."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        click.echo(printable(record.getMessage()), file=sys.stderr)
+        try:
+            click.echo(printable(record.getMessage()), file=sys.stderr)
+        except BrokenPipeError:  # As after `2>&1 | head -1`. The file that was asked for must still be written.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
 
 
 class Commands(click.Group):
@@ -95,6 +99,9 @@ def lexfuse() -> None:
 
 
 def main() -> None:
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        if getattr(sys, name) is None:  # Closed, as some schedulers and `2>&-` leave it.
+            setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115
     # Unwind on `kill` or a closed terminal as on Ctrl-C, so that no draft of an output is left behind.
     for stop in signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM):
         if signal.getsignal(stop) != signal.SIG_IGN:  # As `nohup` has it.

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeGuard
 
@@ -10,6 +11,7 @@ import polars as pl
 from lexfuse.corpus.batch import Request, Rows
 from lexfuse.corpus.columns import as_series, as_strings, load_columns
 from lexfuse.errors import LexfuseError, MissingField
+from lexfuse.io.formats import SUFFIXES
 from lexfuse.io.header import distinct
 
 if TYPE_CHECKING:
@@ -60,6 +62,8 @@ def corpora_in(given: Any, *, strings_are_texts: bool = False) -> list[Any]:
     kinds = set(map(type, items))
     has_paths = any(issubclass(kind, os.PathLike if strings_are_texts else str | os.PathLike) for kind in kinds)
     if not (has_paths or (items and is_table(items[0]) and not _is_row(items[0]))):
+        if kinds == {str} and all(each.endswith(tuple(SUFFIXES)) and os.path.isfile(each) for each in items):  # noqa: PTH113
+            warnings.warn("These strings are scored as texts; to score the files, give pathlib.Paths", stacklevel=3)
         return [items]
     return ["-" if isinstance(each, os.PathLike) and os.fspath(each) == "-" else each for each in items]
 

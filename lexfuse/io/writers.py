@@ -155,7 +155,8 @@ def check_sheet(tables: Iterable[pa.Table], output: StrPath | None) -> None:
 
 def _too_long(name: str, row: int) -> LexfuseError:
     return LexfuseError(
-        f"{name}, row {row}: a cell is longer than Excel's {CELL_CHARACTERS:,} characters; write CSV or Parquet"
+        f"{name}, row {row}: a cell is longer than Excel's {CELL_CHARACTERS:,} characters; write CSV or Parquet,"
+        " or leave the texts out, as with --keep path"
     )
 
 

@@ -19,9 +19,10 @@ from lexfuse.progress import Progress, no_progress
 from lexfuse.scoring.division import Division
 from lexfuse.scoring.routing import Router, foreign_shares
 from lexfuse.scoring.scorer import Scorer
+from lexfuse.text.codes import language_code
 
 SIGNATURE_KEY = "lexfuse_signature"
-_SCORED_AS, _ABOUT, _FOREIGN = "scored as ", "about ", "foreign "
+_SCORED_AS, _ABOUT, _FOREIGN, _NO_LANGUAGE = "scored as ", "about ", "foreign ", "no language "
 _NOTABLE_SHARE = 0.1  # Of the texts. In an English corpus, under 1% look foreign.
 
 
@@ -115,6 +116,9 @@ class Job:
                 code: share for code, share in foreign_shares(frame["text"]).items() if code != self.scorer.language
             }
             tally |= {_FOREIGN + code: 1 for code in shares if sum(shares.values()) >= _NOTABLE_SHARE}
+        if self.language_field and not self.tallies:
+            stated = frame[self.language_field].drop_nulls().unique(maintain_order=True).head(20)
+            tally |= {_NO_LANGUAGE + each[:30]: 1 for each in stated if not language_code(each)}
         self.tallies.append(tally)
         return scores
 
@@ -141,6 +145,8 @@ class Job:
                 f"Texts in other languages ({listed(foreign, 5)}) were scored as {self.scorer.language}. If the lexicon"
                 " is in theirs, give --language; if not, `lexfuse extend` carries it over"
             )
+        if unknown := [repr(key.removeprefix(_NO_LANGUAGE)) for key in tally if key.startswith(_NO_LANGUAGE)]:
+            note(f"Where {self.language_field} is no language's code, the text decided: {listed(unknown, 5)}")
         if tally["unread"]:
             note(
                 f"Rows in a language that has no bundle, left without scores: {tally['unread']:,}. "

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from os import PathLike
 
 from lexfuse.errors import LexfuseError
 from lexfuse.io.files import StrPath
@@ -25,6 +26,8 @@ class TextOptions:
     def __post_init__(self) -> None:
         if self.average not in AVERAGES:
             raise LexfuseError(f"--average {self.average}: is no way to average; choose {' or '.join(AVERAGES)}")
+        if not isinstance(self.language, str | PathLike | None):
+            raise LexfuseError("language: takes one code, such as 'es'; for one in each row, give language_field")
         if not isinstance(self.categories, bool):
             names = [self.categories] if isinstance(self.categories, str) else self.categories or ()
             object.__setattr__(self, "categories", tuple(names) or False)

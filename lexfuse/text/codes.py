@@ -34,8 +34,8 @@ _OWN_NAMES = {
     "zh": "中文 简体中文 繁體中文",
 }
 _BY_NAME = {name: code for code in NAMES for name in [NAMES[code].lower(), *_OWN_NAMES.get(code, "").split()]}
-# Not applicable, several, unlisted, and the codes that Twitter gives to posts without words.
-_NO_LANGUAGE = {"zxx", "mul", "mis", "nan", "art", "qam", "qct", "qht", "qme", "qst"}
+# Not applicable, several, unlisted, missing in R or pandas, and the codes that Twitter gives to posts without words.
+_NO_LANGUAGE = {"zxx", "mul", "mis", "na", "nan", "art", "qam", "qct", "qht", "qme", "qst"}
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]{1,8})*")
 
 

@@ -1,8 +1,13 @@
 """Where features meet: one command's options together, and its output in the next."""
 
 import json
+import shlex
+import subprocess
+import sys
 
 import pytest
+
+import lexfuse
 
 GERMAN = "Das Personal war sehr freundlich, aber das Essen war nicht gut\n"
 
@@ -46,3 +51,41 @@ def test_the_scores_of_an_empty_shard_do_not_stop_a_summary(run, tmp_path):
     (tmp_path / "b.jsonl").touch()
     run("score", "*.jsonl", "-o", "out/", "--to", "parquet")
     assert [(row["city"], row["count"]) for row in records(run("summarize", "out", "--by", "city"))] == [("Ely", 1)]
+
+
+def test_a_field_that_names_no_language_is_pointed_out_and_r_s_missing_value_is_none(run):
+    result = run(
+        "score", "--language-field", "lang", stdin='{"text": "Good", "lang": "NA"}\n{"text": "", "lang": "US"}\n'
+    )
+    assert records(result)[0]["scored_as"] == "en"
+    assert "the text decided: 'NA', 'US'" in result.stderr
+
+
+def test_scores_made_with_different_settings_are_not_pooled_without_a_word(run):
+    for name, options in ("a", []), ("b", []), ("c", ["--plain"]):
+        run("score", *options, "-o", f"{name}.parquet", stdin="Not good\n")
+    assert "different settings" not in run("summarize", "a.parquet", "b.parquet").stderr
+    assert "different settings" in run("summarize", "*.parquet").stderr
+
+
+def test_a_category_keeps_its_short_name_when_the_file_is_scored_again(run):
+    run("score", "-l", "emotions", "-o", "once.csv", stdin="I am furious\n")
+    run("score", "once.csv", "-o", "twice.csv")
+    assert records(run("summarize", "twice.csv", "--category", "anger"))[0]["category"] == "emotions_anger"
+
+
+@pytest.mark.parametrize("closed", ["<&- >&- 2>&-", "2>&1 | true"])
+def test_the_output_is_written_though_nobody_reads_the_notes(tmp_path, cafe, closed):
+    (tmp_path / "a.txt").write_text("Tasty\n")
+    command = shlex.join([sys.executable, "-m", "lexfuse", "score", "a.txt", "-l", str(cafe), "-o", "a.jsonl"])
+    subprocess.run(["sh", "-c", f"{command} {closed}"], check=True)
+    assert json.loads((tmp_path / "a.jsonl").read_text())["matched"] == 1
+
+
+def test_slips_in_python_are_named(tmp_path):
+    (tmp_path / "a.txt").touch()
+    with pytest.warns(UserWarning, match="pathlib"):
+        lexfuse.score(["a.txt"])
+    for slip, remedy in ({"to": "csv"}, "output="), ({"language": ["en"]}, "language_field"):
+        with pytest.raises(lexfuse.LexfuseError, match=remedy):
+            lexfuse.score(["Good"], **slip)
