@@ -62,7 +62,7 @@ class Commands(click.Group):
         """Click would keep only the last of `--override a.csv --override b.csv`, without a word."""
         name, command, rest = super().resolve_command(ctx, args)
         if command and not ctx.resilient_parsing:
-            inner = click.Context(command, ctx, name)
+            inner = click.Context(command, ctx, name, **command.context_settings)
             for option, count in Counter(command.make_parser(inner).parse_args(list(rest))[2]).items():
                 if count > 1 and isinstance(option, click.Option) and not (option.multiple or option.is_flag):
                     raise click.UsageError(f"{option.opts[-1]} is given {count} times, and takes one value", inner)
