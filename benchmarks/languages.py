@@ -15,11 +15,11 @@ import polars as pl
 
 import lexfuse
 from benchmarks.quality import correlation, split_of
-from lexfuse.api.scorer import scorer_of
 from lexfuse.cli.terminal import print_table
 from lexfuse.data import in_language
 from lexfuse.lexicon.loading import lexica_of_table
 from lexfuse.report.figures import Figure
+from lexfuse.scoring.making import scorer_of
 from lexfuse.scoring.options import TextOptions
 from lexfuse.scoring.scorer import Scorer
 

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 import pyarrow as pa
 
 from lexfuse.api.arguments import Corpus, reading_of
-from lexfuse.api.contenders import contenders, scorers_apart
-from lexfuse.api.scorer import as_list, names_lexicon
 from lexfuse.authorship.settings import TrainingSettings
 from lexfuse.corpus.labelled import MissingCodes
 from lexfuse.corpus.memory import corpora_in
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.evaluation.benchmark import Benchmark, kinds_among
+from lexfuse.evaluation.contenders import contenders, scorers_apart
 from lexfuse.evaluation.datasets import datasets_of
 from lexfuse.io.files import StrPath
 from lexfuse.lexicon.loaded import Lexica, WordValues
@@ -18,6 +17,7 @@ from lexfuse.lexicon.options import DEFAULTS, ReadOptions
 from lexfuse.progress import Progress, no_progress
 from lexfuse.report.benchmark_plot import plot_benchmark
 from lexfuse.report.canvas import check_results
+from lexfuse.scoring.making import as_list, names_lexicon
 from lexfuse.scoring.options import TextOptions
 from lexfuse.scoring.scorer import Scorer
 

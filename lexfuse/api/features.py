@@ -10,11 +10,11 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
 from lexfuse.api.arguments import Corpus
-from lexfuse.api.job import compiled
 from lexfuse.corpus.memory import texts_in
 from lexfuse.io.files import StrPath
 from lexfuse.lexicon.loaded import Lexica, WordValues
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
+from lexfuse.scoring.making import compiled
 from lexfuse.scoring.options import TextOptions
 from lexfuse.scoring.scorer import Scorer
 

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from lexfuse.api.scorer import as_list, names_lexicon, scorer
-from lexfuse.errors import LexfuseError, WrongUsage
+from lexfuse.errors import WrongUsage
 from lexfuse.io.files import StrPath
 from lexfuse.lexicon.loaded import Lexica
-from lexfuse.lexicon.options import DEFAULTS, ReadOptions
+from lexfuse.lexicon.options import ReadOptions
 from lexfuse.scoring.division import Division
 from lexfuse.scoring.forks import refuse_if_forked
 from lexfuse.scoring.job import Job
+from lexfuse.scoring.making import as_list, compiled, has_settings, names_lexicon
 from lexfuse.scoring.options import TextOptions
 from lexfuse.scoring.routing import Router
 from lexfuse.scoring.scorer import Scorer
@@ -33,7 +33,7 @@ def job_of(
         if language_field:
             return _by_language(chosen, language_field)
         return Job(chosen.signature, chosen, is_language_given=text.language is not None)
-    if names_lexicon(lexicon) or language_field or _has_settings(text, options, explain):
+    if names_lexicon(lexicon) or language_field or has_settings(text, options, explain):
         raise WrongUsage("--model scores without a lexicon or text rules; leave out either it or them")
     from lexfuse.authorship.saved import load_model
 
@@ -52,15 +52,3 @@ def _by_language(chosen: Scorer, field: str) -> Job:
     if not isinstance(chosen, Router):
         raise WrongUsage("--language-field picks a bundled lexicon for each row; leave out -l and --language")
     return Job(f"{chosen.signature}|language-field:{field}", chosen, language_field=field)
-
-
-def compiled(lexicon: Lexica | Scorer | None, text: TextOptions, options: ReadOptions, explain: bool = False) -> Scorer:
-    if not isinstance(lexicon, Scorer):
-        return scorer(lexicon, explain=explain, options=options, **vars(text))
-    if _has_settings(text, options, explain):
-        raise LexfuseError("a compiled scorer has its settings already; give them to `lexfuse.scorer`")
-    return lexicon
-
-
-def _has_settings(text: TextOptions, options: ReadOptions, explain: bool) -> bool:
-    return explain or text != TextOptions() or options != DEFAULTS

@@ -3,13 +3,13 @@ from functools import cache
 
 import pyarrow as pa
 
-from lexfuse.api.scorer import as_list
 from lexfuse.corpus.memory import as_text
 from lexfuse.data import bundle_of, in_language
 from lexfuse.lexicon.loaded import Lexica
 from lexfuse.lexicon.loading import load_lexica
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
 from lexfuse.scoring.lookup import ANSWER, Finder
+from lexfuse.scoring.making import as_list
 
 
 def lookup(

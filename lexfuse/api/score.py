@@ -8,7 +8,6 @@ import polars as pl
 
 from lexfuse.api.arguments import Corpus, reading_of
 from lexfuse.api.job import divided, job_of
-from lexfuse.api.scorer import as_list
 from lexfuse.corpus.memory import corpora_in
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.read import Totals
@@ -18,6 +17,7 @@ from lexfuse.lexicon.loaded import Lexica, WordValues
 from lexfuse.lexicon.options import DEFAULTS, ReadOptions
 from lexfuse.progress import Progress, no_progress
 from lexfuse.scoring.frames import add_columns
+from lexfuse.scoring.making import as_list
 from lexfuse.scoring.options import TextOptions
 from lexfuse.scoring.scorer import Scorer
 from lexfuse.scoring.topics import About, topics_file

@@ -5,7 +5,6 @@ import pyarrow as pa
 from lexfuse.analysis.shifts import TwoSides
 from lexfuse.api.arguments import Corpus, reading_of
 from lexfuse.api.job import job_of
-from lexfuse.api.scorer import as_list
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.writers import write_finished
 from lexfuse.io.files import StrPath
@@ -14,6 +13,7 @@ from lexfuse.lexicon.options import DEFAULTS, ReadOptions
 from lexfuse.progress import Progress, no_progress
 from lexfuse.report.canvas import check_results
 from lexfuse.report.shift import check_top, note_shift, plot_shift
+from lexfuse.scoring.making import as_list
 from lexfuse.scoring.options import TextOptions
 from lexfuse.scoring.scorer import Scorer
 
