@@ -1,7 +1,7 @@
 """vaderSentiment's interface on lexfuse's scorer, so that a VADER script moves over by changing its import."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import wraps
 from numbers import Real
@@ -33,7 +33,7 @@ _LEXICON, _EMOJI = "vader_lexicon.txt", "emoji_utf8_lexicon.txt"
 _NLTK_LEXICON = "sentiment/vader_lexicon.zip/vader_lexicon/vader_lexicon.txt"
 
 
-def _noted(change: Callable[..., Any]) -> Any:
+def _noted(change: Any) -> Any:
     @wraps(change)
     def noting(self: "_WatchedDict", *arguments: Any, **named: Any) -> Any:
         self.has_changed = True

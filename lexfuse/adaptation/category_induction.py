@@ -81,7 +81,7 @@ class CategoryInduction:
         start, started_from = self._start()
         if started_from:
             note(f"{name}: starts from the same categories of {listed([each.name for each in started_from])}")
-        terms = self._free(common_terms(texts, published=pl.Series(start.words, dtype=pl.String))["term"], start)
+        terms = self._free(common_terms(texts, published=pl.Series(start.words, dtype=pl.String))["term"])
         if terms.is_empty():
             raise LexfuseError(f"{self.origin}: no word occurs in enough different texts; check --text-field")
         found, labels = self._held_out(start, terms, progress)
@@ -96,7 +96,7 @@ class CategoryInduction:
             doubt = "" if area - 0.5 > MIN_ERRORS * error else "; that may be chance, so give it more texts"
             note(f"  {category}: {area:.2f} with {size:,} terms{doubt}")
         settings = {"rows": len(texts), "held_out_rows": len(labels), "held_out_auc": round(float(np.mean(areas)), 3)}
-        return categories_table(learned, self.names, self._source(name, started_from), self.rules, {**settings})
+        return categories_table(learned, self.names, self._source(name, started_from), self.rules, settings)
 
     def _start(self) -> tuple[TermValues, list[Lexicon]]:
         weights: dict[tuple[str, bool], Floats] = {}
@@ -116,18 +116,16 @@ class CategoryInduction:
         start = TermValues([word for word, _ in weights], values, np.array([wild for _, wild in weights], bool))
         return start, list(lenders.values())
 
-    def _free(self, terms: pl.Series, start: TermValues) -> pl.Series:
+    def _free(self, terms: pl.Series) -> pl.Series:
         """No names, groups of people or grammar. A set phrase with no polarity may well have a topic: "credit card"."""
         polarities = starting_values(self.general)
         held = set(polarities[np.isnan(polarities.strongest)].words)
         if "formulas_label" in self.general.column_names:
             held -= set(self.general["word"].filter(self.general["formulas_label"].is_valid()).to_pylist())
-        grammar = function_words(self.language, self.rules, polarities)
-        barred = held | grammar
+        barred = held | function_words(self.language, self.rules, polarities)
         terms = terms.filter(~terms.str.contains(r"'(?:m|s|re|ve|ll|d)\b"))  # "I'm" and "we'll" are grammar too.
-        return pl.Series(
-            [term for term in terms if barred.isdisjoint([term, *term.split()])][:MAX_TERMS], dtype=pl.String
-        )
+        free = [term for term in terms if barred.isdisjoint([term, *term.split()])]
+        return pl.Series(free[:MAX_TERMS], dtype=pl.String)
 
     def _learned(self, sample: LabelledSample, start: TermValues, terms: pl.Series) -> TermValues:
         return without_faint(learn_weights(sample.rows["text"], sample.labels, start, terms, self.rules, FREEDOM))

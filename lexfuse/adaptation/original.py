@@ -98,7 +98,7 @@ class Original:
 
     def _spelled_out(self, in_order: list[str]) -> dict[str, dict[int, float]]:
         """An encoder knows words and not stems, so `delight*` is taught as "delighted" and "delightful"."""
-        listed = {}
+        listed: dict[str, dict[int, float]] = {}
         for (word, wild), numbers in self._entries.items():
             if wild:
                 stem = word[:-1]

@@ -54,7 +54,7 @@ def sample_of(corpora: Sequence[Iterable[pl.DataFrame]]) -> LabelledSample:
 def sampled_rows(corpora: Sequence[Iterable[pl.DataFrame]], label: pl.DataType) -> tuple[pl.DataFrame, str]:
     """With a digest of all the rows. Each corpus is batches of `text` and `label`, and is read once, like a pipe."""
     digest, total, share, size = hashlib.sha256(), 0, 1.0, 0
-    held = [pl.Schema({"number": pl.UInt32, "text": pl.String, "label": label, "corpus": pl.Int32}).to_frame()]
+    held = [pl.DataFrame(schema={"number": pl.UInt32, "text": pl.String, "label": label, "corpus": pl.Int32})]
     for corpus, batches in enumerate(corpora):
         for batch in batches:
             # A label without a text, as in a row of totals, must not stretch the scale.

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -58,7 +59,7 @@ def shares(terms: TermValues, texts: pl.Series, rules: Rules) -> Floats:
 
 
 def categories_table(
-    terms: TermValues, names: Sequence[str], source: Source, rules: Rules, settings: dict[str, object]
+    terms: TermValues, names: Sequence[str], source: Source, rules: Rules, settings: dict[str, Any]
 ) -> pa.Table:
     """A converted table. A term with no weight is listed, at 0, where it hides a word that has one: "happy meal"."""
     listed, others = terms[terms.strongest > 0], terms[~(terms.strongest > 0)]

@@ -96,8 +96,9 @@ class TwoSides:
             .group_by("side", maintain_order=True)
             .agg(pl.col("first").first(), rows=pl.len(), texts=pl.col("score").count())
         )
-        matches = scores.filter(pl.col("matches").list.len() > 0).select("side", "matches", "divisor")
-        words = (matches.explode("matches").unnest("matches").group_by("side", "negated", word="term")).agg(
+        matched = scores.filter(pl.col("matches").list.len() > 0).select("side", "matches", "divisor")
+        uses = matched.explode("matches").unnest("matches")
+        words = uses.group_by("side", "negated", word="term").agg(
             count=pl.len().cast(pl.Int64),
             value=pl.col("value").sum(),
             part=(pl.col("value") / pl.col("divisor").clip(lower_bound=1)).sum(),

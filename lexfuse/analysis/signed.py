@@ -53,7 +53,7 @@ def signed_by(source: object) -> Signed | None:
     if re.fullmatch(_SIGNATURE, str(source).strip()):
         return Signed(str(source).strip())
     path = Path(source)
-    files = list(visible_files(path)) if path.is_dir() else [path] * path.is_file()
+    files = list(visible_files(path)) if path.is_dir() else [path] if path.is_file() else []
     found = {file: each for file in files if (each := _of_file(file))}
     if len({each.signature for each in found.values()}) > 1:
         raise LexfuseError(f"{source}: holds scores that were made with different settings; name one of its files")

@@ -40,7 +40,7 @@ def summary_of(rows: ScoredRows) -> Summary:
     pieces, keys = _pieces(rows), ["all", *rows.by]
     _note_gaps(pieces, rows)
     groups = _categories(pieces, keys, rows.values) if rows.of_categories else _polarity(pieces, keys)
-    groups = sorted_naturally(groups, keys).drop("all", *["clusters"] * ("cluster" not in rows.labels))
+    groups = sorted_naturally(groups, keys).drop(["all"] if "cluster" in rows.labels else ["all", "clusters"])
     groups = groups.with_columns(pl.selectors.float().exclude(list(rows.by)).round(DECIMALS))
     moves = renames(rows.by.values(), [name for name in groups.columns if name not in rows.by])
     names = {key: moves.get(name, name) for key, name in rows.by.items()}
@@ -49,8 +49,8 @@ def summary_of(rows: ScoredRows) -> Summary:
         axis = None  # Somebody's own parts, such as `engine` and `wheel`.
     return Summary(
         groups.rename(names),
-        [*names.values(), *["category"] * (len(rows.values) > 1)],
-        list(rows.values.values()) * rows.of_categories,
+        [*names.values(), "category"] if len(rows.values) > 1 else list(names.values()),
+        list(rows.values.values()) if rows.of_categories else [],
         next(name for name in ("net", "polarity", "mean") if name in groups.columns),
         rows.labels.get("cluster"),
         rows.periods,

@@ -54,9 +54,8 @@ class Input:
             head, chunks = peek(unpacked(chunks, self.name, batch_bytes()), HEAD_BYTES)
             if not (kind := binary_format(head, self.name)):
                 named = options.format or format_by_name(file.path)
-                yield from text_batches(
-                    in_utf8(chunks, self.name, options.encoding), self.name, named, request, options
-                )
+                chunks = in_utf8(chunks, self.name, options.encoding)
+                yield from text_batches(chunks, self.name, named, request, options)
                 return
             if self.is_member or not (stream.seekable() and head.startswith(stored)):  # All are read from their end.
                 stream = stack.enter_context(tempfile.TemporaryFile())
@@ -133,9 +132,8 @@ def _folder(name: str, files: list[InputFile], options: CorpusOptions) -> list[I
     for file in files:
         is_table = options.format or file.path.suffix == ".zip" or format_by_name(file.path) not in ("lines", None)
         (tables if is_table else documents).append(file)
-    as_documents = not tables or any(
-        format_by_name(each.path) and not ABOUT.match(each.path.name) for each in documents
-    )
+    has_txt = any(format_by_name(each.path) and not ABOUT.match(each.path.name) for each in documents)
+    as_documents = has_txt or not tables
     if left := tables if as_documents else documents:
         what = "documents" if as_documents else "tables"
         note(f"{name}: read as {what}, without {len(left):,} other file(s) such as {left[0].origin}")

@@ -12,6 +12,7 @@ import polars as pl
 from msgspec import Raw
 
 from lexfuse.errors import LexfuseError
+from lexfuse.io.decoding import well_formed
 from lexfuse.io.header import distinct
 from lexfuse.io.json import SHAPES_ONLY, TOO_DEEP, JsonStream, invalid
 
@@ -54,7 +55,7 @@ def _pairs(text: str) -> Iterator[tuple[str, Raw]]:
     except RecursionError as error:
         raise NoObject(TOO_DEEP) from error
     for (key,), _, spelled in JsonStream.of(text, "").values(lambda path: not path):
-        yield _whole(key or ""), Raw(spelled.encode())
+        yield well_formed(key or ""), Raw(spelled.encode())
 
 
 def all_members(objects: pl.Series) -> list[RawObject]:
@@ -149,11 +150,6 @@ def plain(values: pl.Series) -> pl.Series:
         return pl.select(pl.when(is_string).then(strings).when(~values.is_in(["null", "NaN"])).then(values)).to_series()
     if (suspects := values.str.contains(r"\\u[dD][89a-fA-F]")).any():
         cut = suspects.arg_true().filter(~values.filter(suspects).str.contains(WELL_PAIRED))
-        whole = [json.dumps(_whole(json.loads(text))) for text in values[cut]]
+        whole = [json.dumps(well_formed(json.loads(text))) for text in values[cut]]
         values = values.clone().scatter(cut, pl.Series(whole, dtype=pl.String))
     return values.str.json_decode(pl.String)
-
-
-def _whole(text: str) -> str:
-    """Half a surrogate pair, which no encoding can hold, becomes U+FFFD."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

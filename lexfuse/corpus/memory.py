@@ -11,6 +11,7 @@ import polars as pl
 from lexfuse.corpus.batch import Request, Rows
 from lexfuse.corpus.columns import as_series, as_strings, load_columns
 from lexfuse.errors import LexfuseError, MissingField
+from lexfuse.io.decoding import well_formed
 from lexfuse.io.formats import SUFFIXES
 from lexfuse.io.header import distinct
 
@@ -45,9 +46,8 @@ def is_pandas(given: object) -> "TypeGuard[pd.DataFrame | pd.Series]":
 
 
 def is_table(given: object) -> bool:
-    return isinstance(given, pl.LazyFrame | Mapping) or any(
-        hasattr(type(given), each) for each in ("columns", "schema")
-    )
+    kind = type(given)
+    return issubclass(kind, pl.LazyFrame | Mapping) or hasattr(kind, "columns") or hasattr(kind, "schema")
 
 
 def corpora_in(given: Any, *, strings_are_texts: bool = False) -> list[Any]:
@@ -177,14 +177,12 @@ def _column(values: Any) -> "pa.Array":
 
 
 def _spelled(values: Sequence[Any]) -> list[str | None]:
-    """Half an emoji, which UTF-8 cannot hold, becomes the replacement character."""
     pandas = sys.modules.get("pandas")
 
     def spelled(value: Any) -> str | None:
         if value is None or (pandas and value is pandas.NA) or (not isinstance(value, Iterable) and value != value):
             return None
-        text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return well_formed(value.decode(errors="replace") if isinstance(value, bytes) else str(value))
 
     return list(map(spelled, values))
 

@@ -61,7 +61,8 @@ def lexicon_rows(
         for name, vectors in contender.rows.items():
             features = vectors.averaged(on_train), vectors.averaged(on_test)
             rows[name] = _Row(_classify(*features, known), on_test.coverage, agreement, contender.scorer.signature)
-            combined += [features] * (not contender.scorer.lexicon.is_fusion)
+            if not contender.scorer.lexicon.is_fusion:
+                combined.append(features)
     if len(combined) > 1:
         of_train, of_test = map(np.hstack, zip(*combined, strict=True))
         rows["combined"] = _Row(_classify(of_train, of_test, known))

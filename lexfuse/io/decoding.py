@@ -35,6 +35,11 @@ def decode(data: bytes, origin: str, encoding: str | None = None, option: str = 
         raise NotText(f"{origin}, line {line}: {NOT_TEXT}; name the encoding with {option}") from error
 
 
+def well_formed(text: str) -> str:
+    """Half a surrogate pair, which no encoding can hold, becomes U+FFFD."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
 def _not_text(origin: str, option: str) -> NotText:
     return NotText(f"{origin}: is not text in a known encoding; save it as UTF-8, or name its encoding with {option}")
 

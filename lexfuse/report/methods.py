@@ -114,7 +114,7 @@ class Methods:
         self._told.update(each.name for each in sources if not each.citation)
         credits = [credit for each in sources for credit in each.built_from]
         if new := list({each.citation or each.name: each for each in credits if not self._is_told(each)}.values()):
-            also = " also" * (len(new) < len(set(credits)))
+            also = " also" if len(new) < len(set(credits)) else ""
             self.sentences.append(f"The estimates{also} draw on {self._made_from(new)}.")
             self._told.update(each.citation or each.name for each in new)
         if provenance.settings.get("method") == "ratio":
@@ -148,7 +148,7 @@ class Methods:
 
 def _scoring(signed: Signed) -> str:
     has_rules = any(name != "plain" for name in signed.stated("rules"))
-    adjusted = "adjusts them for negation, intensity and other context, " * has_rules
+    adjusted = "adjusts them for negation, intensity and other context, " if has_rules else ""
     divisor = "matches" if signed.stated("average") == ["matched"] else "tokens"
     return f"which looks up their words' values in a lexicon, {adjusted}and averages them over the number of {divisor}"
 

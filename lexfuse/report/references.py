@@ -63,7 +63,7 @@ class References:
             stem = work.authors[0].split()[-1] + work.parts["year"] if work.parts else work.citation[:20]
             key = re.sub("[^a-z0-9]", "", unicodedata.normalize("NFKD", stem).lower()) or "work"
             taken[key] += 1
-            key += f"-{taken[key]}" * (taken[key] > 1)
+            key += f"-{taken[key]}" if taken[key] > 1 else ""
             lines = [f"  {name} = {{{printable(value)}}}" for name, value in fields.items() if value]
             entries.append(",\n".join([f"@{kind}{{{key}", *lines]) + "\n}")
         return "\n\n".join(entries)

@@ -29,7 +29,7 @@ def plot_series(summary: Summary, output: StrPath) -> None:
     shown = {
         name: points(summary, rows).with_columns(place=rows[axis]) for name, rows in series.items() if name in largest
     }
-    remarks = [f"The {len(shown)} largest of {len(series):,} series"] * (len(shown) < len(series))
+    remarks = [f"The {len(shown)} largest of {len(series):,} series"] if len(shown) < len(series) else []
     if unplaced := groups["count"].filter(groups[axis].is_null()).sum():
         remarks.append(f"Rows without {label(axis)}, not drawn: {unplaced:,}")
     if not summary.periods and (most := placed.select(pl.max("count")).item() or 0) > 1:

@@ -45,7 +45,7 @@ def leading(table: pa.Table, top: int) -> list[dict[str, Any]]:
     """The first rows with a `label`, then the rest summed in one row that has no `value`."""
     rows, rest = table[:top].to_pylist(), table[top:]
     for row in rows:
-        row["label"] = label(row["word"]) + " (negated)" * row["negated"]
+        row["label"] = label(row["word"]) + (" (negated)" if row["negated"] else "")
     if len(rest):
         sums = {name: sum(rest[name].to_pylist()) for name in ("contribution", "count_a", "count_b")}
         rows.append({"label": f"{len(rest):,} other{'s' * (len(rest) > 1)}", "value": None, **sums})
