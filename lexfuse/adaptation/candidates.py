@@ -3,6 +3,7 @@
 import polars as pl
 
 from lexfuse.adaptation.terms import common_terms, terms
+from lexfuse.data import bundled_fusion
 from lexfuse.errors import LexfuseError
 from lexfuse.lexicon.loaded import Lexicon
 from lexfuse.progress import Progress
@@ -18,6 +19,14 @@ def of_language(language: str, count: int) -> list[str]:
     if not (words := common_words(language, count)):
         raise LexfuseError(f"--language {language}: has no list of common words; add --corpus with texts in it")
     return words
+
+
+def groups_of_people(language: str) -> set[str]:
+    """The words for them that the language's bundle holds at zero."""
+    if not (fusion := bundled_fusion(language)):
+        return set()
+    sources = pl.read_parquet(fusion.with_name("sources.parquet"), columns=["word", "lexicon"], glob=False)
+    return set(sources.filter(lexicon="groups")["word"])
 
 
 def of_corpus(texts: pl.Series, language: str, progress: Progress) -> list[str]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pyarrow as pa
 
+from lexfuse.adaptation.candidates import groups_of_people
 from lexfuse.adaptation.carrier import Carrier
 from lexfuse.adaptation.encoder import MODEL, SentenceEncoder
 from lexfuse.adaptation.original import Original
@@ -43,7 +44,7 @@ class Extension:
         vectors = encoder.embed([*examples.words, *words], self._progress)
         carrier = Carrier(examples, vectors[:count], self._device, self._seed, self._progress)
         name = name or f"{source.name}_{language if is_foreign else FORMAT}"
-        table = original.carried(name, words, vectors[count:], carrier, examples)
+        table = original.carried(name, words, vectors[count:], carrier, examples, groups_of_people(language))
         if not len(table):
             raise LexfuseError(f"no new word is like those of {source.name}; give more words to choose from")
         note(f"{name}: {len(table['word'].unique()):,} of {len(words):,} words got a value")

@@ -106,8 +106,13 @@ class Original:
                 listed |= dict.fromkeys([each for each in near if each.startswith(stem)] or [stem], numbers)
         return listed | {word: numbers for (word, wild), numbers in self._entries.items() if not wild}
 
-    def carried(self, name: str, words: list[str], vectors: Vectors, carrier: Carrier, examples: Examples) -> pa.Table:
-        """The carrier's answers as a converted table. No value goes beyond those of the examples."""
+    def carried(
+        self, name: str, words: list[str], vectors: Vectors, carrier: Carrier, examples: Examples, groups: set[str]
+    ) -> pa.Table:
+        """The carrier's answers as a converted table. No value goes beyond those of the examples.
+
+        Words for `groups` of people get no polarity and no emotion, but may join a topic such as religion.
+        """
         (numbers, members), near = carrier(vectors), carrier.neighbours(vectors, POLARITY_NEIGHBOURS)
         numbers = numbers.clip(np.nanmin(examples.numbers, axis=0), np.nanmax(examples.numbers, axis=0)).round(3)
         kept = np.ones(numbers.shape, dtype=bool)
@@ -116,6 +121,8 @@ class Original:
             kept[:, 0] = (np.abs(numbers[:, 0]) >= MIN_POLARITY) & agreeing.any(axis=1)
         has_member = examples.members[near[:, :CATEGORY_NEIGHBOURS]].any(axis=1)
         kept[:, self._first_category + np.flatnonzero(~self._is_mean)] = members & has_member
+        is_feeling = [True] * self._first_category + [each.in_context for each in self.source.categories]
+        kept &= ~np.outer([word in groups for word in words], is_feeling)
         order = np.argsort(words)
         rows, columns = np.nonzero(kept[order])
         labels = pa.ListArray.from_arrays(np.arange(len(rows) + 1), numbers[order[rows], columns])

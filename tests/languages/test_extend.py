@@ -12,7 +12,7 @@ from lexfuse.lexicon.schema import provenance_of
 
 GOOD, BAD = ["good", "great", "lovely", "fine", "nice", "superb"], ["bad", "awful", "poor", "nasty", "vile", "grim"]
 MONEY = ["money", "cash", "coins", "wage"]
-MEANINGS = [[*GOOD, "bueno", "mejor", "scrumptious"], [*BAD, "malo", "peor", "manky"], [*MONEY, "dinero"]]
+MEANINGS = [[*GOOD, "bueno", "mejor", "scrumptious"], [*BAD, "malo", "peor", "manky", "negros"], [*MONEY, "dinero"]]
 LEXICON = pa.table({"word": [*GOOD, *BAD, "😀"], "score": [0.8] * 6 + [-0.8] * 6 + [0.5]})
 
 
@@ -66,6 +66,11 @@ def test_categories_are_carried_and_the_result_is_derived_under_its_terms(run, m
     assert derived.derived and derived.language == "es"
     assert (derived.licence, derived.restricted) == (original.licence, original.restricted)
     assert {each.name for each in derived.built_from} >= {"themes", model.name}
+
+
+def test_a_word_for_a_group_of_people_gets_no_polarity(model):
+    texts = [f"el día {day} fue peor para los negros" for day in range(30)]
+    assert values(lexfuse.extend(LEXICON, corpus=texts, language="es", words=300, model=model)).keys() == {"peor", "😀"}
 
 
 def test_a_corpus_gets_values_for_its_unlisted_words_only(model):

@@ -131,7 +131,7 @@ def test_the_run_counts_each_language_and_the_rows_it_could_not_read(run, tmp_pa
 def test_cite_credits_the_languages_that_rows_were_scored_in(tmp_path):
     lexfuse.score([CLEAR["en"], CLEAR["es"]], output=tmp_path / "scores.parquet")
     cited = lexfuse.cite(tmp_path / "scores.parquet")
-    assert "ml_senticon" in cited and "zurich" not in cited
+    assert "ML-SentiCon" in cited and "Klenner" not in cited
 
 
 def test_a_field_names_the_language_and_the_text_decides_where_it_does_not(run):
