@@ -32,7 +32,7 @@ class RowPrinter:
     def __call__(self, records: list[dict[str, Any]]) -> None:
         if not records:
             return
-        if isinstance(records[0].get("pieces"), list):
+        if {"pieces", "category_matches"} <= records[0].keys():
             click.echo("".join(map(_explained, records)), nl=False)
             return
         if not self._widths:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, Union
 import polars as pl
 
 from lexfuse.corpus import jsontext
+from lexfuse.errors import WrongUsage
 from lexfuse.io.header import find_column
 
 if TYPE_CHECKING:
@@ -41,6 +42,10 @@ class Request:
     required: tuple[str, ...] = ()
     optional: tuple[str, ...] = ()
     keep: tuple[str, ...] | None = ()  # The fields to carry to the output; None is all of them.
+
+    def __post_init__(self) -> None:
+        if self.text and self.text.lower() != "text" and "text" in self.required:  # A batch has the texts there.
+            raise WrongUsage(f"the texts are in {self.text!r}; for the field 'text' to serve as another, write 'Text'")
 
     @property
     def needed(self) -> list[str]:

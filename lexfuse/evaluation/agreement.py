@@ -32,6 +32,8 @@ def agreement_rows(
     check_labels_differ(rows["label"].min(), rows["label"].max(), dataset)
     truth = label_classes(rows, neutral, dataset)
     scores = {name: scorer(rows["text"]) for name, scorer in scorers.items()}
+    if unread := max(each["tokens"].null_count() for each in scores.values()):
+        note(f"{dataset}: texts in a language that has no bundle, taken as neutral: {unread:,}")
     called = {name: _called(each, has_neutral=0 in truth) for name, each in scores.items()}
     best = max(called, key=lambda name: (called[name] == truth).sum())
     return [

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from lexfuse.scoring.batches import map_batches
+from lexfuse.scoring.routing import Router
 from lexfuse.scoring.scorer import Scorer
 
 LISTED = 10
@@ -19,6 +20,18 @@ def most_to_blame(scorer: Scorer, texts: pl.Series, truth: np.ndarray, called: n
 
     A word's `blame` is its part of the errors less its part of the right calls, so being common is no fault.
     """
+    if not isinstance(scorer, Router):
+        return _blamed(scorer, texts, truth, called)
+    languages, found = scorer.languages(texts), []
+    for language in languages.unique().sort():
+        if own := scorer.scorer_for(language):
+            rows = (languages == language).arg_true().to_numpy()
+            found += _blamed(own, texts.gather(rows), truth[rows], called[rows])
+    return sorted(found, key=lambda word: -word["blame"])[:LISTED]
+
+
+def _blamed(scorer: Scorer, texts: pl.Series, truth: np.ndarray, called: np.ndarray) -> list[dict[str, Any]]:
+    """For texts of one language."""
     is_wrong = pl.Series("is_wrong", called != truth)
     way = pl.Series(np.where(is_wrong, np.sign(called - truth), truth))
 

@@ -104,6 +104,8 @@ class Job:
             self.tallies += [{"covered": frame[name].count(), "coverable": len(frame)} for name in named]
             return scores
         tally = scores.select(covered=pl.sum("matched"), coverable=pl.sum("tokens")).row(0, named=True)
+        has_begun = any(each["coverable"] for each in self.tallies)  # The first batch may be a header alone.
+        tally |= {"NA": (frame["text"] == "NA").sum()}
         tally |= {"parts": scores[SOURCE_ROW].count()} if self.division else {}
         tally |= {"unmentioned": (scores["mentions"] == 0).sum()} if self.division.has_topics else {}
         if self.division.topics:
@@ -111,12 +113,12 @@ class Job:
         if isinstance(self.scorer, Router):
             languages = scores["scored_as"].drop_nulls().value_counts().iter_rows()
             tally |= {_SCORED_AS + code: rows for code, rows in languages} | {"unread": scores["tokens"].null_count()}
-        elif self.scorer and not (self.is_language_given or self.tallies):
+        elif self.scorer and not (self.is_language_given or has_begun):
             shares = {
                 code: share for code, share in foreign_shares(frame["text"]).items() if code != self.scorer.language
             }
             tally |= {_FOREIGN + code: 1 for code in shares if sum(shares.values()) >= _NOTABLE_SHARE}
-        if self.language_field and not self.tallies:
+        if self.language_field and not has_begun:
             stated = frame[self.language_field].drop_nulls().unique(maintain_order=True).head(20)
             tally |= {_NO_LANGUAGE + each[:30]: 1 for each in stated if not language_code(each)}
         self.tallies.append(tally)
@@ -147,6 +149,8 @@ class Job:
             )
         if unknown := [repr(key.removeprefix(_NO_LANGUAGE)) for key in tally if key.startswith(_NO_LANGUAGE)]:
             note(f"Where {self.language_field} is no language's code, the text decided: {listed(unknown, 5)}")
+        if tally["NA"]:
+            note(f'Texts that are just NA, and count as neutral: {tally["NA"]:,}. If missing, save with na = "" in R')
         if tally["unread"]:
             note(
                 f"Rows in a language that has no bundle, left without scores: {tally['unread']:,}. "

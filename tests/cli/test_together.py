@@ -5,6 +5,7 @@ import shlex
 import subprocess
 import sys
 
+import polars as pl
 import pytest
 
 import lexfuse
@@ -89,3 +90,26 @@ def test_slips_in_python_are_named(tmp_path):
     for slip, remedy in ({"to": "csv"}, "output="), ({"language": ["en"]}, "language_field"):
         with pytest.raises(lexfuse.LexfuseError, match=remedy):
             lexfuse.score(["Good"], **slip)
+
+
+def test_a_field_called_text_can_serve_for_something_else(run):
+    row = '{"body": "The staff is good", "text": "staff"}\n'
+    assert "write 'Text'" in run("score", "--text-field", "body", "--about-field", "text", stdin=row).stderr
+    assert records(run("score", "--text-field", "body", "--about-field", "Text", stdin=row))[0]["about"] == "staff"
+
+
+def test_r_s_missing_texts_are_counted(run):
+    result = run("score", "--input-format", "csv", stdin='"id","text"\n1,NA\n2,"Good"\n')
+    assert "just NA, and count as neutral: 1." in result.stderr
+
+
+def test_bench_blames_the_words_of_each_row_s_own_language():
+    texts = ["Die Zimmer sind schrecklich, und die Betten auch", "Die Frau ist nicht in der Stadt gewesen"] * 2
+    [row] = lexfuse.bench(pl.DataFrame({"text": texts, "label": ["positive", "neutral"] * 2})).to_pylist()
+    assert [each["word"] for each in row["blamed"]] == ["schrecklich"]
+
+
+def test_the_languages_of_a_csv_are_looked_at_too(run, tmp_path):
+    (tmp_path / "a.csv").write_text(f'text,country\n"{GERMAN.strip()}",AT\n' + "Good,US\n")
+    assert "other languages (de)" in run("score", "a.csv", "-l", "emotions").stderr
+    assert "'US'" in run("score", "a.csv", "--language-field", "country").stderr
