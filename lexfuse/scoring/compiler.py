@@ -17,7 +17,7 @@ from numba.extending import intrinsic, overload, register_jitable
 from lexfuse.scoring.jit import STEPS, is_pointer
 
 # Without Numba's runtime, arrays are passed on without counting references.
-_SETTINGS = {"_nrt": False, "error_model": "numpy"}
+_SETTINGS: Any = {"_nrt": False, "error_model": "numpy"}
 _SIGNATURE = (types.intp,)
 
 # Numba's cache can tell neither closures nor nested types apart from run to run, so these two are globals.
@@ -52,7 +52,7 @@ def _for_loading(context: Any) -> Any:
 
 
 def _call(address: int) -> int:
-    return _loop(*_arguments_at(address))
+    return _loop(*_arguments_at(address))  # type: ignore[call-arg]  # Numba adds the first argument.
 
 
 @intrinsic
@@ -71,7 +71,7 @@ def _moved(typing: Any, pointer: Any, items: Any) -> Any:
 @overload(operator.getitem, jit_options=_SETTINGS)
 def _pointer_slice(pointer: Any, where: Any) -> Any:
     def rest(pointer: Any, where: Any) -> Any:
-        return _moved(pointer, where.start)
+        return _moved(pointer, where.start)  # type: ignore[call-arg]
 
     return rest if isinstance(pointer, types.CPointer) and isinstance(where, types.SliceType) else None
 

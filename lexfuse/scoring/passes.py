@@ -123,7 +123,7 @@ class Looper:
         numbers, size = np.append(results.shares, results.categories), results.shares.size
         results = results._replace(shares=numbers[:size].reshape(results.shares.shape), categories=numbers[size:, None])
         call = jit.Call(score_rows, text, bounds, 0, 1, self.tables, _scratch(_KEPT_BYTES, self.tables), results)
-        views = map(memoryview, (text, bounds, numbers, results.counts.ravel(), self.tables.cells.unmatched))
+        views = (each.data for each in (text, bounds, numbers, results.counts.ravel(), self.tables.cells.unmatched))
         return call.function, call.address, *views, call
 
     def _run(self, texts: Utf8, matches: bool, tokens: bool) -> Results:
@@ -176,7 +176,7 @@ def _scratch(longest_bytes: int, tables: Tables) -> Scratch:
     rows = (np.empty(size + shift, np.int64)[shift:] for shift in count(0, 24))
     categories = len(tables.cells.unmatched) + 1
     return Scratch(
-        Spelled(*islice(rows, 2), pages=np.zeros(0x110000 >> PAGE_BITS, np.uint8)),
+        Spelled(next(rows), next(rows), pages=np.zeros(0x110000 >> PAGE_BITS, np.uint8)),
         Pieces(*islice(rows, 5)),
         Tokens(*islice(rows, 6)),
         Found(*islice(rows, 4)),
