@@ -57,14 +57,14 @@ def clues(bundled: list[str]) -> NDArray[np.uint32]:
 
 def _zipfs(code: str) -> dict[str, float]:
     """Words as the detector reads them: cut at apostrophes, and without accents."""
-    shares: Counter[str] = Counter()
+    shares: defaultdict[str, float] = defaultdict(float)
     for word, share in word_list(code, "small").items():
         bare = regex.sub(r"\p{M}", "", unicodedata.normalize("NFKD", word)) if not word.isascii() else word
         for part in filter(str.isalpha, bare.split("'")):
             shares[part] += share
             if (typed := part.translate(_TYPED_AS)) != part:
                 shares[typed] += share / 3
-    return {word: math.log10(share) + 9 for word, share in shares.most_common()}
+    return {word: math.log10(share) + 9 for word, share in sorted(shares.items(), key=lambda each: -each[1])}
 
 
 def _words(zipfs: dict[str, dict[str, float]], kept: set[str]) -> Iterator[Clue]:
