@@ -5,7 +5,7 @@ from datetime import date
 
 import polars as pl
 
-from lexfuse.errors import LexfuseError
+from lexfuse.errors import WrongUsage
 
 # A day's spellings, with single spaces between its parts. These mean the same to everybody...
 _DAYS = ("%Y %m %d", "%Y%m%d", "%Y %B %d", "%d %B %y", "%d %B %Y", "%B %d %y", "%B %d %Y")
@@ -48,7 +48,7 @@ def local_times(values: pl.Series, timezone: str) -> pl.DataFrame:
 
 
 def check_timezone(timezone: str) -> None:
-    problem = LexfuseError(f"--timezone {timezone}: is no time zone; give one like Europe/Berlin or +05:30")
+    problem = WrongUsage(f"--timezone {timezone}: is no time zone; give one like Europe/Berlin or +05:30")
     try:
         if pl.select(_on_clocks(pl.lit(0).cast(_MOMENT), timezone or "?")).item() is None:
             raise problem
