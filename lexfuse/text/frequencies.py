@@ -1,6 +1,7 @@
 """How common words are, from wordfreq's lists."""
 
 from collections.abc import Iterable
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -29,7 +30,8 @@ def as_listed(words: Iterable[str], language: str) -> list[str]:
     """The words as wordfreq spells them: "grosse" for "große", and Arabic without its vowel marks."""
     from wordfreq.preprocess import preprocess_text
 
-    return [word if word.isascii() and word.islower() else preprocess_text(word, language) for word in words]
+    respelled = partial(preprocess_text, language=language)  # type: ignore[arg-type]  # It takes a code too.
+    return [word if word.isascii() and word.islower() else respelled(word) for word in words]
 
 
 def frequencies(words: Iterable[str], language: str, size: str = "small") -> NDArray[np.float64] | None:
