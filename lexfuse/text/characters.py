@@ -140,7 +140,7 @@ def folded(character: str) -> int:
     traits = KNOWN | _TRAITS.get(character, 0)
     if character.isspace() or category == "Cc":
         traits |= BLANK
-    elif found := _PROPERTY.match(character):
+    elif (found := _PROPERTY.match(character)) and found.lastindex:
         traits |= list(_PROPERTIES)[found.lastindex - 1]
     if category[0] in "LNM" and not traits & GLYPH:
         traits = traits & ~PICTURE | LETTER | (MARK if category[0] == "M" else IN_LINK | ENDS_LINK)
