@@ -12,7 +12,7 @@ from lexfuse.corpus.labels import as_numbers, check_one_scale, check_same_labels
 from lexfuse.corpus.memory import corpora_in
 from lexfuse.corpus.options import CorpusOptions
 from lexfuse.corpus.read import read_fields
-from lexfuse.errors import LexfuseError
+from lexfuse.errors import LexfuseError, MissingField
 from lexfuse.io.files import StrPath
 from lexfuse.lexicon.missing import missing_among
 from lexfuse.lexicon.options import stated_codes
@@ -58,7 +58,12 @@ def read_labelled(
     Rows without a label are counted and left out. A code that is not marked as `missing` is refused.
     """
     batches = read_fields(corpora, [label_field, *fields], options, optional=optional)
-    return pl.concat(with_ordered_labels(batches, corpus_name(corpora), label_field, [*fields, *optional], missing))
+    try:
+        return pl.concat(with_ordered_labels(batches, corpus_name(corpora), label_field, [*fields, *optional], missing))
+    except MissingField as error:
+        if error.field != label_field:
+            raise
+        raise MissingField(error.origin, error.field, error.names, "name the labels' one with --label-field") from None
 
 
 def with_ordered_labels(

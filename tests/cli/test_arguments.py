@@ -86,3 +86,7 @@ def test_a_scorer_and_a_model_are_cited_by_their_signatures(cafe, fixtures):
 def test_options_that_no_input_could_make_right_exit_with_2(run, command):
     result = run(*command.split())
     assert (result.exit_code, result.stderr.count("\n")) == (2, 1)
+
+
+def test_a_file_without_labels_names_the_option_that_finds_them(run):
+    assert "--label-field" in run("bench", "-", stdin="text,sentiment\ngood,1\nbad,0\n").stderr
