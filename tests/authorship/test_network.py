@@ -111,6 +111,6 @@ def test_a_pipe_gets_json_lines(run, corpus, table):
 def test_unusable_input_gets_one_line_and_no_output(run, tmp_path, content, options, message):
     (tmp_path / "r.csv").write_text(content)
     result = run("authors", tmp_path / "r.csv", "-o", tmp_path / "a.csv", *options)
-    assert (result.exit_code, len(result.stderr.splitlines())) == (1, 1)
+    assert (result.exit_code, len(result.stderr.splitlines())) == (2 if options else 1, 1)
     assert message in result.stderr
     assert not (tmp_path / "a.csv").exists()
