@@ -6,6 +6,7 @@ from lexfuse.scoring.jit import Array, hot_step
 from lexfuse.scoring.pieces import FACE, SENTENCE_END
 from lexfuse.scoring.tables import (
     AHEAD,
+    ALONE,
     ALWAYS,
     BEHIND,
     CAPITALISED,
@@ -96,6 +97,8 @@ def _holds(
     condition, after = tables.rules[layer, rule, CONDITION], at + found.length[at]
     if condition == LAST_IN_CLAUSE:
         return after == count or FACE <= tokens.kind[after] <= SENTENCE_END
+    if condition == ALONE:
+        return at == 0 and (after == count or (after + 1 == count and tokens.kind[after] == SENTENCE_END))
     if condition == CAPITALISED:  # Any word is that starts a sentence, or is shouted.
         start = tokens.start[at]
         return at > 0 and tokens.kind[at - 1] != SENTENCE_END and chars[start] & ~chars[start + 1] & UPPER != 0

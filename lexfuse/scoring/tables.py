@@ -29,7 +29,7 @@ AHEAD, BEHIND, FAMILY, IN_SENTENCE, ENDS_ITS_CLAUSE, CONDITION, IS_MUTE, IS_SPEN
 
 NO_OWNER = -1  # Only a layer of categories has one: the layer whose tokens they are shares of.
 NO_FAMILY, NEGATION, INTENSITY = range(3)
-ALWAYS, ONLY_BEFORE, UNLESS_AFTER, LAST_IN_CLAUSE, CAPITALISED = range(5)
+ALWAYS, ONLY_BEFORE, UNLESS_AFTER, LAST_IN_CLAUSE, CAPITALISED, ALONE = range(6)
 DISTANCES = 12  # Beyond this many tokens, a rule's factor stays the same.
 
 

@@ -16,7 +16,7 @@ from lexfuse.text.normal import normal_word
 LANGUAGES = Path(__file__).with_name("languages")
 DEFAULT_LANGUAGE = "en"
 MAX_RULES = 60
-PLACES = ("last in its clause", "capitalised")
+PLACES = ("last in its clause", "capitalised", "alone in its text")
 _REACH = {"behind", "factor", "on_negative"}
 _KEYS = {
     "language": {"code", "inflections"},

@@ -79,3 +79,12 @@ def test_a_negation_is_used_up_by_its_first_match(scorer):
 
 def test_an_abbreviation_ends_no_sentence(scorer):
     assert scorer.matches(["Good of Dr. Lee, e.g. at 3.30, to be so good. Bad"])["sentence"].to_list() == [0, 0, 1]
+
+
+@pytest.mark.parametrize("text", ["None", "no.", "Nothing!", "No comment", "I spoke to Miss Hale"])
+def test_a_non_answer_or_a_title_is_neutral(text):
+    assert lexfuse.scorer()(text)["polarity_class"] == "neutral"
+
+
+def test_a_negator_still_acts_in_a_longer_answer(scorer):
+    assert scorer("No good")["polarity"] < 0 < scorer("Nothing bad")["polarity"]
