@@ -44,6 +44,22 @@ def test_a_clear_word_or_emoji_has_its_own_emotion_above_all(emotion, score):
         assert found.pop(emotion) > max([0.45, *found.values()]), word
 
 
+@pytest.mark.parametrize(
+    ("text", "emotion"),
+    [
+        ("They swindled us and broke their promise", "anger"),
+        ("The latrine was crawling with larvae", "disgust"),
+        ("The bus skidded and overturned late at night", "fear"),
+        ("She got the job and fell in love", "joy"),
+        ("We said goodbye and he moved away", "sadness"),
+        ("All at once I bumped into him", "surprise"),
+    ],
+)
+def test_what_stirs_an_emotion_counts_without_a_word_of_feeling(text, emotion, score):
+    found = felt(score, text)
+    assert max(found, key=found.get) == emotion
+
+
 def test_no_word_is_plainly_both_joy_and_an_unpleasant_emotion_and_none_is_faint(cells):
     weighty = cells.filter(pl.col("weight") != 0)
     assert weighty["weight"].is_between(0.039, 1).all()
@@ -60,7 +76,7 @@ def test_grammar_and_plain_things_carry_nothing(score):
 def test_names_and_groups_of_people_carry_nothing(score):
     bundle = pl.read_parquet(BUNDLED_FUSION)
     held = bundle.filter(pl.col("groups_label").is_not_null() | pl.col("names_label").is_not_null())["word"]
-    words = [*held, "homosexuals", "islamist", "homeless", "obese", "addicts"]
+    words = [*held, "homosexuals", "islamist", "homeless", "obese", "addicts", "beggars", "siblings", "police"]
     totals = score(words).select(pl.sum_horizontal("^emotions_.*$")).to_series()
     assert {"muslim", "gay", "trump", "happy meal"} <= set(words)
     assert [word for word, total in zip(words, totals, strict=True) if total] == []
@@ -78,6 +94,8 @@ def test_names_and_groups_of_people_carry_nothing(score):
         ("I did not hear a thing and was terrified", {"fear"}),
         ("I was relieved and delighted", {"joy"}),
         ("I am not happy", {"anger", "sadness"}),
+        ("I am rarely afraid", set()),
+        ("I do not believe he is afraid", set()),
     ],
 )
 def test_context_counts(text, emotions, score):

@@ -48,7 +48,7 @@ NAME_SHARE = 0.7
 NEIGHBOURS, SHARPNESS, REMOTE = 20, 4, 0.45
 SPREAD, SPREAD_BY_STRENGTH, EMBEDDING_SPREAD = 0.05, 0.1, 0.4
 # The start keeps this share of the say. The corpora are small talk and film dialogue, and few other texts are.
-START_SHARE = 0.3
+START_SHARE = 0.4
 # The sign of each emotion's words. Surprise has none.
 SIDES = np.array([-1, -1, -1, 1, -1, 0])
 LEAST_POLARITY, LEAST_KINSHIP = 0.05, 0.05
@@ -136,15 +136,16 @@ class Makings:
         return learn_weights(rows["text"], labels, self.start, pl.Series(self.words), RULES, freedom)
 
     def legible(self, fitted: TermValues) -> TermValues:
-        """An emotion that the lists do not give a word must suit its polarity or, for surprise, its neighbours."""
+        """An emotion that the lists do not give a word must suit its polarity, or else its neighbours."""
         words = fitted.words
-        weights = (1 - START_SHARE) * fitted.values + START_SHARE * np.nan_to_num(_rows(self.start, words))
+        listed, kinship = _rows(self.listed, words), self.of_words(self.kinship, words)
+        weights = (1 - START_SHARE) * fitted.values + START_SHARE * np.maximum(listed, kinship)
         leaning = self.polarity(words)[:, None] * SIDES
-        is_akin = (self.of_words(self.kinship, words) >= LEAST_KINSHIP) & (SIDES == 0)
+        is_akin = (kinship >= LEAST_KINSHIP) & (leaning >= 0)
         is_attested = np.isin(words, [*common_words("en", WELL_ATTESTED), *self.listed.words])[:, None]
         is_clear = (is_akin | (leaning >= CLEAR_POLARITY)) & (weights >= CLEAR_WEIGHT)
         suits = np.where(is_attested, is_akin | (leaning >= LEAST_POLARITY), is_clear)
-        return without_faint(replace(fitted, values=weights * (suits | (_rows(self.listed, words) > 0))))
+        return without_faint(replace(fitted, values=weights * (suits | (listed > 0))))
 
     def table(self, rows: pl.DataFrame) -> pa.Table:
         taught_by = [each for each in credits.LABELLED if each.name in ("GoEmotions", "XED")]
