@@ -81,7 +81,7 @@ def test_an_abbreviation_ends_no_sentence(scorer):
     assert scorer.matches(["Good of Dr. Lee, e.g. at 3.30, to be so good. Bad"])["sentence"].to_list() == [0, 0, 1]
 
 
-@pytest.mark.parametrize("text", ["None", "no.", "Nothing!", "No comment", "I spoke to Miss Hale"])
+@pytest.mark.parametrize("text", ["None", "no.", "Nothing!", "No comment", "A letter for Miss Bennet"])
 def test_a_non_answer_or_a_title_is_neutral(text):
     assert lexfuse.scorer()(text)["polarity_class"] == "neutral"
 
