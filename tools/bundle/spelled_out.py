@@ -14,7 +14,7 @@ CONFIRMING = 0.15
 def spelled_out(listed: dict[str, float], forms: Forms, estimates: dict[str, float]) -> dict[str, float]:
     """What is listed as it stands beats a longer stem, that a shorter one, and that an inflection."""
     exact = {forms.spelled(term): value for term, value in listed.items() if not term.endswith("*")}
-    values = {}
+    values: dict[str, float] = {}
     for word, value in exact.items():
         if value and " " not in word:
             values |= {form: value for form in forms.inflected(word) if _is_like(estimates.get(form), value)}
