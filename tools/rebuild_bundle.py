@@ -25,6 +25,7 @@ from lexfuse.lexicon.schema import provenance_of, with_provenance
 from lexfuse.lexicon.write import write_lexicon
 from lexfuse.text.rules import load_rules
 from tools.bundle.credits import FROM_TEXT
+from tools.bundle.derived import write_derived
 from tools.bundle.learned import Schooling
 from tools.bundle.published import published
 from tools.bundle.word_lists import labelled_lexica, own_source
@@ -75,6 +76,7 @@ def rebuild(schooling: Schooling, lexica: pa.Table, with_witness: bool) -> None:
     learned = revision(schooling, lexfuse.fuse([lexica, *labelled]))
     lexfuse.convert([lexica, *labelled, learned], output=BUNDLED_FUSION.with_name("sources.parquet"))
     write_lexicon(with_classes(lexfuse.fuse("bundled"), schooling.rows), BUNDLED_FUSION)
+    write_derived()
     schooling.rows_for_rules.write_parquet(schooling.cache / "rows.parquet")
 
 

@@ -61,7 +61,7 @@ class Lexicon:
 
     @property
     def has_polarity(self) -> bool:
-        return bool(self.words) or self.categories is None
+        return self.categories is None or bool(self.words)
 
     @property
     def typical_value(self) -> float:

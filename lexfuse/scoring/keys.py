@@ -16,7 +16,7 @@ _BITS = 62
 # Python's numbers grow and machine words wrap, and below this mask they agree.
 _MASK = (1 << _BITS) - 1
 _MULTIPLIER = 0x278DDE6E5FD29F05
-_SLOTS_A_KEY = 3
+_SLOTS_A_KEY = 2
 _EMPTY = 1 << _BITS
 # A table has one empty slot, its shift, a sieve, and then its slots: each a key and a value.
 # The sieve has a bit for each key. It stays in the processor's cache, and sends most other keys to the empty slot.

@@ -13,11 +13,12 @@ from lexfuse.lexicon.calibration import Calibration
 from lexfuse.lexicon.categories import Categories
 from lexfuse.lexicon.loaded import Lexicon
 from lexfuse.scoring import tables
-from lexfuse.scoring.keys import Ints
+from lexfuse.scoring.bundled import terms_file
+from lexfuse.scoring.keys import Ints, table_of
 from lexfuse.scoring.passes import Looper
 from lexfuse.scoring.spelling import markup_table
 from lexfuse.scoring.tables import DISTANCES, Cells, Dividing, Tables
-from lexfuse.scoring.vocabulary import Keyed, term_table
+from lexfuse.scoring.vocabulary import Keyed, term_list
 from lexfuse.text.characters import WIDTH, Alphabet, alphabet_with
 from lexfuse.text.rules import PLACES, Rule, Rules
 
@@ -68,14 +69,19 @@ def looper_for(layers: Sequence[Layer], numbers: bool = False, by_matches: bool 
     alphabet = alphabet_with(layers[0].rules.replacements)
 
     def terms_of(layer: Layer) -> Ints:
-        def tokenise(texts: list[str], words: Ints) -> Keyed:
-            return Looper(
-                _laid_out([Layer(layer.lexicon, layer.rules)], [words], alphabet, False), alphabet
-            ).token_keys(texts)
-
-        return term_table(layer.lexicon, layer.rules, list(layer.cues), alphabet, numbers, tokenise)
+        is_usual = not numbers and layer.rules.replacements == layers[0].rules.replacements
+        file = terms_file(layer.lexicon, layer.rules) if is_usual else None
+        return table_of(*(np.load(file) if file and file.is_file() else listed_terms(layer, alphabet, numbers)))
 
     return Looper(_laid_out(layers, [terms_of(layer) for layer in layers], alphabet, by_matches), alphabet)
+
+
+def listed_terms(layer: Layer, alphabet: Alphabet, numbers: bool) -> Keyed:
+    def tokenise(texts: list[str], words: Ints) -> Keyed:
+        alone = _laid_out([Layer(layer.lexicon, layer.rules)], [words], alphabet, False)
+        return Looper(alone, alphabet).token_keys(texts)
+
+    return term_list(layer.lexicon, layer.rules, list(layer.cues), alphabet, numbers, tokenise)
 
 
 def _laid_out(layers: Sequence[Layer], terms: list[Ints], alphabet: Alphabet, by_matches: bool) -> Tables:
@@ -88,7 +94,7 @@ def _laid_out(layers: Sequence[Layer], terms: list[Ints], alphabet: Alphabet, by
     return Tables(
         alphabet=alphabet.table,
         markup=markup_table(),
-        terms=np.concatenate(terms),
+        terms=np.concatenate(terms) if len(terms) > 1 else terms[0],
         values=np.concatenate(values),
         layers=np.array(settings, np.int64).ravel(),
         scales=np.array([_scales(layer) for layer in layers]),
@@ -108,7 +114,9 @@ def _cells(layers: Sequence[Layer]) -> Cells:
     firsts = np.cumsum([0, *(len(each.names) for each in counting)])
     # As among the values, each layer's first entry stands for none.
     sizes = (
-        np.diff(layer.categories.starts, prepend=0) if layer.categories else np.zeros(len(layer.lexicon.words) + 1, int)
+        np.diff(layer.categories.starts, prepend=0)
+        if layer.categories
+        else np.zeros(len(layer.lexicon.values) + 1, int)
         for layer in layers
     )
     return Cells(

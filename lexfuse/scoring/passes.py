@@ -100,15 +100,15 @@ class Looper:
         Its categories follow the shares.
         """
         try:
-            loop, address, room, bounds, shares, counts, unmatched, _ = self._local.call
+            loop, address, room, bounds, shares, counts, unmatched, pages, _ = self._local.call
         except AttributeError:
-            loop, address, room, bounds, shares, counts, unmatched, _ = self._local.call = self._one_call()
+            loop, address, room, bounds, shares, counts, unmatched, pages, _ = self._local.call = self._one_call()
         data = text.encode("utf-8", "surrogatepass")
         if (size := len(data)) <= _KEPT_BYTES:
             room[:size], bounds[1] = data, size
             if unmatched:
                 shares[-len(unmatched) :] = unmatched
-            if loop(address) and not counts[IS_GARBLED]:
+            if (loop(address) or (self._learn(pages) and loop(address))) and not counts[IS_GARBLED]:
                 return shares.tolist(), counts.tolist()
         results = self.run(Utf8.of([text]))
         return np.append(results.shares, results.categories).tolist(), results.counts.ravel().tolist()
@@ -122,9 +122,17 @@ class Looper:
         text, bounds, results = np.empty(_KEPT_BYTES, np.uint8), np.zeros(2, np.int64), self._results(1, 0, 0, 0)
         numbers, size = np.append(results.shares, results.categories), results.shares.size
         results = results._replace(shares=numbers[:size].reshape(results.shares.shape), categories=numbers[size:, None])
-        call = jit.Call(score_rows, text, bounds, 0, 1, self.tables, _scratch(_KEPT_BYTES, self.tables), results)
+        scratch = _scratch(_KEPT_BYTES, self.tables)
+        call = jit.Call(score_rows, text, bounds, 0, 1, self.tables, scratch, results)
         views = (each.data for each in (text, bounds, numbers, results.counts.ravel(), self.tables.cells.unmatched))
-        return call.function, call.address, *views, call
+        return call.function, call.address, *views, scratch.spelled.pages, call
+
+    def _learn(self, wanted: np.ndarray) -> bool:
+        """The pages of the alphabet that the loop has asked for. Returns whether there were any."""
+        pages = np.flatnonzero(wanted.view(bool)).tolist()
+        self._alphabet.learn(pages)
+        wanted[pages] = 0
+        return bool(pages)
 
     def _run(self, texts: Utf8, matches: bool, tokens: bool) -> Results:
         rows, room = len(texts.bounds) - 1, len(texts.data) // 3 + 1000
@@ -133,10 +141,7 @@ class Looper:
         parts = rows + 1 + len(text) // (_TOKEN_BYTES * unit if unit > 0 else _SENTENCE_BYTES) if unit else 0
         results, row, size = self._results(parts or rows, room * matches, room * tokens, parts), 0, len(text)
         while (row := jit.run(score_rows, size, text, texts.bounds, row, rows, self.tables, scratch, results)) < rows:
-            if (pages := np.flatnonzero(scratch.spelled.pages)).size:
-                self._alphabet.learn(pages.tolist())
-                scratch.spelled.pages[pages] = 0
-            else:
+            if not self._learn(scratch.spelled.pages):
                 results = self._with_more_room(results)
             size = 0
         return _cut_to_size(results)

@@ -1,4 +1,4 @@
-"""One lexicon's words and its language's rule words, in all their spellings, as a table from keys to terms."""
+"""One lexicon's words and its language's rule words, in all their spellings, as keys and their terms."""
 
 import html
 from collections.abc import Callable, Iterable, Iterator
@@ -42,10 +42,10 @@ Spelling = tuple[str, int]  # A word or a phrase, and its term.
 Tokenise = Callable[[list[str], Ints], Keyed]  # The loop's tokens of some texts, under a table.
 
 
-def term_table(
+def term_list(
     lexicon: Lexicon, rules: Rules, cues: list[str], alphabet: Alphabet, numbers: bool, tokenise: Tokenise
-) -> Ints:
-    """Cues are numbered from 1. Where spellings share a key, the earlier one wins."""
+) -> Keyed:
+    """The sorted keys, and their terms. Cues are numbered from 1. Where spellings share a key, the earlier one wins."""
     exact, stems = _spellings(lexicon, rules, cues, numbers)
     # Most entries are plain words with spaces between, whose tokens are known without running the loop on them.
     is_odd, is_odd_stem = _is_odd_phrase(exact["text"], rules), ~stems["text"].str.contains(_LETTERS)
@@ -60,10 +60,10 @@ def term_table(
     notes = _notes(rules, alphabet)
     parts.append(_phrase_terms(_keys(alphabet, plain_stems["text"]), plain_stems, wild=True))
     if is_odd.any() or is_odd_stem.any():
-        words = _table(parts, notes)
+        words = table_of(*_merged(parts, notes))
         for odd, wild in (exact.filter(is_odd), False), (stems.filter(is_odd_stem), True):
             parts += [_phrase_terms(tokenise(odd["text"].to_list(), words), odd, wild)] if len(odd) else []
-    return _table(parts, notes)
+    return _merged(parts, notes)
 
 
 def _is_odd_phrase(texts: pl.Series, rules: Rules) -> pl.Series:
@@ -113,7 +113,7 @@ def _other_spellings(entries: list[Spelling], rules: Rules, cues: list[str], num
     if "not" in cues:
         stripped = (short.replace("'", " ") for short, first, _ in rules.contractions if first and "n't" in short)
         exact += [(each, cues.index("not") + 1 << CUE_SHIFT | LISTED) for each in stripped]
-    exact += [(word, LISTED) for word in (*rules.abbreviations, *rules.vocabulary)]
+    exact += [(word, LISTED) for word in (*rules.abbreviations, *(rules.segmenter.words() if rules.segmenter else ()))]
     return _with_not(exact)
 
 
@@ -204,7 +204,7 @@ def _phrase_terms(tokens: Keyed, spellings: pl.DataFrame, wild: bool = False) ->
     )
 
 
-def _table(parts: list[Keyed], notes: Keyed) -> Ints:
+def _merged(parts: list[Keyed], notes: Keyed) -> Keyed:
     """A key gets the first entry and the first cue that it was given, and all its flags."""
     all_keys, terms = map(np.concatenate, zip(*parts, strict=True))
     keys, which = np.unique(np.concatenate([all_keys, notes[0]]), return_inverse=True)
@@ -216,4 +216,4 @@ def _table(parts: list[Keyed], notes: Keyed) -> Ints:
         np.minimum.at(first, which[having], having)
         merged |= np.append(terms, 0)[first] & part
     merged[which[len(terms) :]] = notes[1]
-    return table_of(keys, merged)
+    return keys, merged

@@ -44,7 +44,7 @@ LINE_BREAKS = 21  # Two bits from here: 1 for a line break, 2 for the end of a p
 ) = (1 << bit for bit in range(23, 49))
 
 WIDTH = 3  # One character folds to at most this many, as a Korean syllable does.
-PAGE_BITS = 6
+PAGE_BITS = 3
 _PAGE = 1 << PAGE_BITS
 
 _MEMBERS = {
@@ -98,7 +98,7 @@ class Alphabet:
     def __init__(self, replacements: Iterable[tuple[str, str]] = ()) -> None:
         self.table = np.zeros(0x110000 * WIDTH, np.int64)
         self._replacements = _SPELLINGS | dict(replacements)
-        self.learn([0, 1])
+        self.learn(range(0x80 >> PAGE_BITS))
 
     def learn(self, pages: Iterable[int]) -> None:
         for page in pages:

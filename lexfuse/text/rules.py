@@ -5,6 +5,7 @@ import math
 import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -76,6 +77,21 @@ class Rule:
 
 
 @dataclass(frozen=True)
+class Segmenter:
+    """Common words with no value, which divide a script that has no spaces."""
+
+    language: str
+    cues: tuple[str, ...]
+
+    def words(self) -> list[str]:
+        """Those that start with a negator or an intensifier are left out, or 不好 would hide both 不 and 好吃."""
+        from lexfuse.text.frequencies import common_words
+
+        words = common_words(self.language, _SEGMENTER_WORDS, "small")
+        return [word for word in words if len(word) > 1 and not word.startswith(self.cues)]
+
+
+@dataclass(frozen=True)
 class Rules:
     """The defaults are no rules at all: every match counts as the lexicon has it."""
 
@@ -91,7 +107,7 @@ class Rules:
     abbreviations: tuple[str, ...] = ()
     openers: tuple[str, ...] = ()  # With a capital, they start a sentence even after an abbreviation.
     censored: tuple[str, ...] = ()
-    vocabulary: tuple[str, ...] = ()  # Words with no value, which divide a script that has no spaces.
+    segmenter: Segmenter | None = None
     inflections: tuple[tuple[str, str], ...] = ()  # Read only when the language's bundle is built.
 
     @property
@@ -132,6 +148,7 @@ class Rules:
         return next((rule.factors[0] for rule in reversed(self.rules) if rule.name == "negation"), -1.0)
 
 
+@cache
 def known_languages() -> list[str]:
     return sorted(path.stem for path in LANGUAGES.glob("*.toml"))
 
@@ -179,7 +196,7 @@ def _parse(name: str, tables: dict[str, Any]) -> Rules:
         openers=_words(spelling.get("openers", [])),
         censored=_words(spelling.get("censored", [])),
         inflections=tuple((str(ending), str(base)) for ending, base in language.get("inflections", [])),
-        vocabulary=_vocabulary(spelling["segmenter"], rules) if "segmenter" in spelling else (),
+        segmenter=_segmenter(spelling["segmenter"], rules) if "segmenter" in spelling else None,
     )
 
 
@@ -237,15 +254,11 @@ def _replacements(old: str, new: str) -> Iterable[tuple[str, str]]:
     return zip(old, new if len(new) == len(old) else [str(new)] * len(old), strict=True)
 
 
-def _vocabulary(segmenter: str, rules: list[Rule]) -> tuple[str, ...]:
-    """Words that start with a negator or an intensifier are left out, or 不好 would hide both 不 and 好吃."""
-    from lexfuse.text.frequencies import common_words
-
-    kind, _, language = segmenter.partition(":")
-    if kind != "wordfreq" or not (words := common_words(language, _SEGMENTER_WORDS, "small")):
-        raise ValueError(f"the segmenter {segmenter!r} should name a word list, as 'wordfreq:zh' does")
+def _segmenter(name: str, rules: list[Rule]) -> Segmenter:
+    if name not in ("wordfreq:zh", "wordfreq:ja"):
+        raise ValueError(f"the segmenter {name!r} should be 'wordfreq:zh' or 'wordfreq:ja'")
     cues = tuple(word for rule in rules if rule.family in ("negation", "intensity") for word in rule.words)
-    return tuple(word for word in words if len(word) > 1 and not word.startswith(cues))
+    return Segmenter(name.removeprefix("wordfreq:"), cues)
 
 
 def _contraction(short: str, long: str) -> tuple[str, str, str]:

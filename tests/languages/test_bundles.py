@@ -1,10 +1,11 @@
+import numpy as np
 import pytest
 
 import lexfuse
 from lexfuse.data import DIGESTS, LANGUAGES, bundled_fusion, bundled_languages
 from lexfuse.scoring.bundled import bundled_lexicon
 from lexfuse.text.rules import known_languages
-from tools.bundle.digests import digests
+from tools.bundle.derived import digests, terms
 
 # Praise, complaint, negated praise, and a mention of groups of people.
 SENTENCES = {
@@ -116,7 +117,14 @@ def test_names_and_everyday_words_have_no_polarity(language, text):
 
 
 def test_the_digests_are_those_of_the_files():
-    assert DIGESTS.read_text("utf-8") == digests(), "run: python -m tools.bundle.digests"
+    assert DIGESTS.read_text("utf-8") == digests(), "run: python -m tools.bundle.derived"
+
+
+@pytest.mark.parametrize("language", bundled_languages())
+def test_the_stored_terms_are_those_of_the_bundle_and_its_rules(language):
+    file, listed = terms(language)
+    assert list(file.parent.glob("terms-*")) == [file], "run: python -m tools.bundle.derived"
+    assert np.array_equal(np.load(file), listed), "run: python -m tools.bundle.derived"
 
 
 def test_all_the_data_stays_under_25_megabytes():

@@ -28,7 +28,7 @@ from lexfuse.text import rules
 from lexfuse.text.entries import TermKind, is_wildcard, kind_of
 from tools.bundle.carried import Carried, own_list
 from tools.bundle.clues import clues
-from tools.bundle.digests import write_digests
+from tools.bundle.derived import write_derived
 from tools.bundle.forms import Forms
 from tools.bundle.native import native_lexica
 from tools.bundle.spelled_out import spelled_out
@@ -92,7 +92,7 @@ def fusion_of(sources: pa.Table, language: str, english: Lexicon) -> pa.Table:
 
 def _unhiding(labels: dict[str, Label], listed: Values, forms: Forms) -> dict[str, Label]:
     """Without spaces the longest entry wins, so 很漂亮 would hide both the intensifier and the listed word."""
-    cues = forms.rules.words if forms.rules.vocabulary else []
+    cues = forms.rules.words if forms.rules.segmenter else []
     hiding = {cue + word for cue in cues for word in listed if listed[word]}
     return {word: label for word, label in labels.items() if word not in hiding}
 
@@ -150,7 +150,7 @@ def rebuild(lexica: Path, codes: tuple[str, ...], cache: Path) -> None:
         click.echo(f"{language}: {len(fused):,} entries")
     if not codes or bundled_languages() != before:
         np.save(CLUES, clues(bundled_languages()))
-    write_digests()
+    write_derived()
 
 
 if __name__ == "__main__":
