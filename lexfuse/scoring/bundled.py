@@ -19,7 +19,7 @@ _paths: dict[Lexicon, Path] = {}  # By identity, so a changed copy is not among 
 
 class _Bundled(Lexicon):
     @cached_property
-    def words(self) -> list[str]:  # type: ignore[override]
+    def words(self) -> list[str]:
         """Read when they are first asked for, since scoring needs only their keys."""
         return pl.read_parquet(_paths[self], columns=["word"], glob=False).to_series().to_list()
 

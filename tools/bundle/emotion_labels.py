@@ -51,8 +51,8 @@ def listed(known: Container[str]) -> TermValues:
         forms |= dict.fromkeys(read_list("slurs"), SLURS.get(emotion, 0.0))
         columns.append(forms | {term.removesuffix("+"): value for term, value in values.items()})
     words = sorted(set().union(*columns))
-    values = np.array([[column.get(word, 0.0) for column in columns] for word in words])
-    return TermValues(words, values, np.zeros(len(words), bool))
+    weights = np.array([[column.get(word, 0.0) for column in columns] for word in words])
+    return TermValues(words, weights, np.zeros(len(words), bool))
 
 
 def _forms(word: str) -> list[str]:
